@@ -1,0 +1,116 @@
+/** Labels with the same text (`1`, `"1"`) are one class, reported as it was first seen. */
+export type Label = string | number | boolean;
+
+/**
+ * A record of numbers, strings, booleans, dates and gaps (null, undefined, NaN, ±Infinity), nested records and arrays
+ * of those, or a plain numeric array.
+ */
+export type Features = object;
+
+export interface Prediction {
+  /** Null before the first label, and when the model abstains. */
+  label: Label | null;
+  /** The probability of the chosen class. */
+  confidence: number;
+  /** The probability that each class is the true one, keyed by the label's text. */
+  probabilities: Record<string, number>;
+  /** How many examples the model had learned. */
+  modelVersion: number;
+}
+
+export interface LearnOptions {
+  /** How many examples this one counts as. Default 1. */
+  weight?: number;
+  /** The label is known to be right: it is never doubted, and it shows the model how the others err. */
+  trusted?: boolean;
+  /**
+   * Predictions run well ahead of this label, as behind a label join. The model then stops leaning on the last few
+   * labels, which it would not have when it predicts.
+   */
+  late?: boolean;
+}
+
+export interface LearnResult {
+  /** The prediction made before learning. */
+  prediction: Prediction;
+  /** The probability that the given label is wrong. */
+  suspicion: number;
+}
+
+/** Rows one after another in a typed array, or an ml-matrix `Matrix`. NaN is a gap. */
+export type NumericRows =
+  Float32Array | Float64Array | { rows: number; columns: number; get(row: number, column: number): number };
+
+export interface ManyOptions {
+  /**
+   * The columns' names, to read each row as a record, or their number, to read it as a plain array. Needed only to
+   * name columns, or to predict on a typed array.
+   */
+  columns?: number | readonly string[];
+}
+
+export interface LearnManyOptions extends ManyOptions {
+  weights?: ArrayLike<number>;
+  trusted?: ArrayLike<boolean | number>;
+  late?: boolean;
+}
+
+export interface Predictions {
+  /** The classes known after the call, in order of first appearance. */
+  classes: readonly Label[];
+  /** Each row's index into `classes`; -1 where `predict` gives null. */
+  predicted: Int32Array;
+  confidence: Float32Array;
+  /** Row by row, one value for each of `classes`. */
+  probabilities: Float32Array;
+}
+
+export interface LearnManyResult extends Predictions {
+  suspicion: Float32Array;
+}
+
+export interface ClassStats {
+  label: Label;
+  /** How many examples carried this label. */
+  examples: number;
+  /** The estimated recent share of this class's true members that carry another label. */
+  noiseRate: number;
+}
+
+export interface ModelStats {
+  examples: number;
+  trustedExamples: number;
+  /** Distinct input names seen, up to the limit. */
+  inputs: number;
+  classes: ClassStats[];
+  /** The estimated recent share of wrong labels. */
+  noiseRate: number;
+  /** Recent accuracy against the labels as given, and its estimate against the true ones. Null before any score. */
+  accuracy: { observed: number; corrected: number } | null;
+  drifts: number;
+}
+
+export interface DriftEvent {
+  /** How many examples the model had learned when it confirmed the drift. */
+  examples: number;
+  /** How many drifts it has confirmed, this one included. */
+  drifts: number;
+}
+
+export interface Explanation {
+  prediction: Prediction;
+  /** The class that the effects are measured against: the likeliest other one. */
+  against: Label | null;
+  /** The log-odds of the prediction against that class with every input missing. */
+  baseline: number;
+  /** How far each input moved those log-odds, largest in size first. */
+  inputs: { input: string; effect: number }[];
+}
+
+/** What online and batch models have in common. */
+export interface Predictor {
+  readonly classes: readonly Label[];
+  predict(features: Features): Prediction;
+  predictMany(rows: NumericRows, options?: ManyOptions): Predictions;
+  snapshot(): Uint8Array;
+}
