@@ -1,0 +1,1 @@
+export { type MetricsServer, type ServeOptions, serveMetrics } from './server.ts';
