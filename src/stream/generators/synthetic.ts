@@ -1,0 +1,77 @@
+import { normal } from '../../random.ts';
+import { checkCount } from './checks.ts';
+import { drawsFor } from './draws.ts';
+import type { Example } from './example.ts';
+import type { Schedule } from './schedules.ts';
+
+export interface SyntheticOptions {
+  /** Default: no end. */
+  rows?: number;
+  /** Named `x0`, `x1` and so on. Default 10. */
+  inputs?: number;
+  /** Labelled 0, 1 and so on. Default 2. */
+  classes?: number;
+  /** Each row's chance of being labelled by a second, unrelated rule. Default: no drift. */
+  drift?: Schedule;
+  seed?: number;
+}
+
+type Rule = (values: Float64Array) => { truth: number; margin: number };
+
+/** The weight of each class's product of two inputs, beside a linear part of unit variance. */
+const BEND = 0.5;
+
+/**
+ * Standard normal inputs with clean labels. Each class scores a random direction plus the product of two inputs, and
+ * the highest score wins: the classes do not overlap, and no straight line parts them.
+ */
+export function syntheticStream(options: SyntheticOptions = {}): Generator<Example<Record<string, number>, number>> {
+  const { rows = Infinity, inputs = 10, classes = 2, drift = () => 0, seed = 0 } = options;
+  if (rows !== Infinity) checkCount('rows', rows, 0);
+  checkCount('inputs', inputs, 2);
+  checkCount('classes', classes, 2);
+  const before = randomRule(inputs, classes, drawsFor('rule', seed));
+  const after = randomRule(inputs, classes, drawsFor('drifted rule', seed));
+  const random = drawsFor('inputs', seed);
+  const names = Array.from({ length: inputs }, (_, input) => `x${input}`);
+  // Copies of one record keep V8's fast layout, as parsed JSON does; adding many keys one by one would lose it.
+  const blank = Object.fromEntries(names.map((name) => [name, Number.NaN]));
+  const values = new Float64Array(inputs);
+
+  function* examples(): Generator<Example<Record<string, number>, number>> {
+    for (let id = 0; id < rows; id++) {
+      const features = { ...blank };
+      for (let input = 0; input < inputs; input++) {
+        values[input] = normal(random);
+        features[names[input]] = values[input];
+      }
+      const { truth, margin } = (random() < drift(id) ? after : before)(values);
+      yield { id, features, label: truth, truth, margin };
+    }
+  }
+  return examples();
+}
+
+function randomRule(inputs: number, classes: number, random: () => number): Rule {
+  const scorers = Array.from({ length: classes }, () => {
+    const direction = Float64Array.from({ length: inputs }, () => normal(random));
+    const length = Math.sqrt(direction.reduce((sum, weight) => sum + weight * weight, 0));
+    const first = Math.floor(random() * inputs);
+    const second = (first + 1 + Math.floor(random() * (inputs - 1))) % inputs;
+    return { weights: direction.map((weight) => weight / length), first, second };
+  });
+  return (values) => {
+    let truth = 0;
+    let best = -Infinity;
+    let runnerUp = -Infinity;
+    for (let label = 0; label < classes; label++) {
+      const { weights, first, second } = scorers[label];
+      let score = BEND * values[first] * values[second];
+      for (let input = 0; input < inputs; input++) score += weights[input] * values[input];
+      runnerUp = Math.max(runnerUp, Math.min(score, best));
+      if (score > best) truth = label;
+      best = Math.max(best, score);
+    }
+    return { truth, margin: best - runnerUp };
+  };
+}

@@ -1,0 +1,48 @@
+import { InputError } from '../errors.ts';
+import type { GivenLabel, JoinLimits } from './join-types.ts';
+
+const WEEK = 7 * 24 * 3600 * 1000;
+/** The join's four groups share one Map, which V8 cannot keep turning over with more than 2^23 keys. */
+const MOST_PENDING = 2_000_000;
+const MAX_ID_LENGTH = 1024;
+
+export function resolveLimits({ ttl = WEEK, maxPending = 100_000 }: JoinLimits): Required<JoinLimits> {
+  if (typeof ttl !== 'number' || typeof maxPending !== 'number') {
+    throw new TypeError(`ttl and maxPending must be numbers, not ${typeof ttl} and ${typeof maxPending}`);
+  }
+  if (!(ttl > 0)) throw new RangeError(`ttl must be above 0 milliseconds, not ${ttl}`);
+  if (!Number.isInteger(maxPending) || maxPending < 1 || maxPending > MOST_PENDING) {
+    throw new RangeError(`maxPending must be a whole number from 1 to ${MOST_PENDING}, not ${maxPending}`);
+  }
+  return { ttl, maxPending };
+}
+
+/** The text by which the join knows an id. Throws an InputError for one that it cannot use. */
+export function idText(id: unknown): string {
+  if (typeof id === 'number') {
+    // Past 2^53 a parser has already rounded the id, and neighbours would take each other's labels.
+    if (Math.abs(id) <= Number.MAX_SAFE_INTEGER) return String(id);
+    throw new InputError(`The id ${id} is not exact as a number; send it as a string`);
+  }
+  if (typeof id !== 'string' && typeof id !== 'bigint') {
+    throw new InputError(`Joining labels needs an id that is a string or a number, not ${kindOf(id)}`);
+  }
+  const text = String(id);
+  if (text.length > 0 && text.length <= MAX_ID_LENGTH) return text;
+  throw new InputError(`An id must have 1 to ${MAX_ID_LENGTH} characters, not ${text.length}`);
+}
+
+export function checkTime(time: number): void {
+  if (Number.isFinite(time)) return;
+  throw new InputError(`A time must be a finite number of milliseconds, not ${kindOf(time)}`);
+}
+
+export function checkGivenLabel(given: GivenLabel): void {
+  const label: unknown = given?.label;
+  if (typeof label === 'string' || typeof label === 'boolean' || Number.isFinite(label)) return;
+  throw new InputError(`A label must be a string, a finite number or a boolean, not ${kindOf(label)}`);
+}
+
+function kindOf(value: unknown): string {
+  return value === null || typeof value === 'number' ? String(value) : typeof value;
+}

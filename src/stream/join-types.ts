@@ -1,0 +1,92 @@
+import type { Label } from '../types.ts';
+import type { DelayStats } from './delays.ts';
+
+/** Ids with the same text (`7`, `"7"`) are one id. */
+export type EventId = string | number | bigint;
+
+/** The least that the join needs of a label's record. Other fields ride along. */
+export interface GivenLabel {
+  label: Label;
+  trusted?: boolean;
+}
+
+/** What the join holds for one id. It is plain JSON if the event and the label are. */
+export type JoinEntry<E, L> = {
+  /** When the entry took this state. It lasts for `ttl` from then. */
+  readonly since: number;
+  /** Its place in the order of arrival. */
+  readonly sequence: number;
+} & (
+  | { readonly state: 'waiting'; readonly event: E }
+  | { readonly state: 'early'; readonly label: L }
+  | { readonly state: 'joined'; readonly event: E; readonly label: L; readonly eventTime: number }
+  // Only the id of an event that gave up waiting, so that its label is known to be late rather than early.
+  | { readonly state: 'expired' }
+);
+
+export interface JoinLimits {
+  /** How long an event waits for its label, and a label for its event, in milliseconds. Default 7 days. */
+  ttl?: number;
+  /**
+   * How many events may wait. As many early labels, joined pairs and expired ids are kept, and in each group the
+   * oldest goes first. Default 100,000, at most 2,000,000.
+   */
+  maxPending?: number;
+}
+
+export interface JoinOptions<E, L> extends JoinLimits {
+  /** Reads the label that was predicted for an event. Default: `event.prediction.label`. Undefined is not scored. */
+  predicted?: (event: E) => Label | null | undefined;
+  /** Makes the join's own copy of an event. Default: a deep copy. Pass `(event) => event` if nothing will change it. */
+  copy?: (event: E) => E;
+  /** Hears each change of state: the id's new entry, or null when it is forgotten. The last one for an id is enough. */
+  onChange?: (id: string, entry: JoinEntry<E, L> | null) => void;
+  /** Hears each event and label that the join gives up on. */
+  onDrop?: (drop: JoinDrop<E, L>) => void;
+}
+
+/** Each reason is also the name of its counter. */
+export type JoinDrop<E, L> =
+  | { reason: 'unlabelled' | 'evicted'; id: string; event: E }
+  | { reason: 'unmatched' | 'expired'; id: string; label: L };
+
+/** An example to learn from. */
+export interface JoinMatch<E, L> {
+  outcome: 'matched' | 'corrected';
+  event: E;
+  label: L;
+  /** Milliseconds from the event to this label; 0 if the label came first. */
+  delay: number;
+}
+
+export type JoinResult<E, L> = JoinMatch<E, L> | { readonly outcome: 'waiting' | 'early' | 'duplicate' | 'expired' };
+
+/** Totals since this join was made; a rebuilt join starts them at 0. */
+export interface JoinCounts {
+  events: number;
+  labels: number;
+  /** Events that met their label. */
+  matched: number;
+  /** Labels that came before their event. */
+  early: number;
+  duplicateEvents: number;
+  duplicateLabels: number;
+  /** Labels that changed an earlier one, or raised it to trusted. */
+  corrections: number;
+  /** Labels that came after their event had given up. */
+  expired: number;
+  /** Events that waited out the time limit. */
+  unlabelled: number;
+  /** Waiting events pushed out by the size cap. */
+  evicted: number;
+  /** Labels given up on because no event came. */
+  unmatched: number;
+  /** Events and labels refused with an InputError; they are in no other count. */
+  rejected: number;
+}
+
+export interface JoinStats extends JoinCounts {
+  pendingEvents: number;
+  pendingLabels: number;
+  delay: DelayStats;
+}

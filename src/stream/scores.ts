@@ -1,0 +1,197 @@
+import type { Label, Predictions } from '../types.ts';
+
+export interface ClassScore {
+  label: Label;
+  /** How many rows belonged to this class. */
+  rows: number;
+  /** How many rows were predicted as this class. */
+  predicted: number;
+  /** Null for a class that was only ever predicted. */
+  recall: number | null;
+  /** Null for a class that was never predicted. */
+  precision: number | null;
+}
+
+/** Running totals: subtract two readings for the scores of the rows between them. */
+export interface ScoreCounts {
+  rows: number;
+  correct: number;
+  /** Rows predicted as null: by a model that had no label yet, or that abstained. */
+  abstentions: number;
+  majorityCorrect: number;
+  lastLabelCorrect: number;
+}
+
+/** Every share is a fraction, or null while it has no rows behind it. */
+export interface ScoreSummary extends ScoreCounts {
+  /** An abstention counts as a miss. */
+  accuracy: number | null;
+  /** Accuracy over the rows that got an answer. */
+  answeredAccuracy: number | null;
+  /** The mean of the classes' recalls. */
+  balancedAccuracy: number | null;
+  /** The accuracy of always guessing the commonest label so far, and of repeating the last one. */
+  baselines: { majority: number | null; lastLabel: number | null };
+  /** In order of first appearance. */
+  classes: ClassScore[];
+  /** `confusion[actual][predicted]`, both indexed like `classes`. Abstentions are in no column. */
+  confusion: number[][];
+}
+
+/** What the two baselines would answer at some moment. */
+export interface BaselineGuesses {
+  readonly majority: Label | null;
+  readonly lastLabel: Label | null;
+}
+
+/** Classes past this many count in the totals but are not listed, so stray labels cannot fill memory. */
+export const MAX_SCORED_CLASSES = 1024;
+
+interface Tally {
+  readonly label: Label;
+  readonly text: string;
+  /** -1 for a class that is not listed. */
+  readonly index: number;
+  rows: number;
+  predicted: number;
+  given: number;
+  readonly predictedAs: number[];
+}
+
+/**
+ * Test-then-train scores (Gama, Sebastião and Rodrigues, 2013): add each prediction that was made before its label
+ * was learned. Labels with the same text are one class.
+ */
+export class Scores {
+  /** Keyed by each class's text and by each other spelling met, which saves turning numbers into text. */
+  readonly #byLabel = new Map<Label, Tally>();
+  readonly #tallies: Tally[] = [];
+  readonly #counts: ScoreCounts = { rows: 0, correct: 0, abstentions: 0, majorityCorrect: 0, lastLabelCorrect: 0 };
+  #majority: Tally | null = null;
+  #last: Tally | null = null;
+
+  /**
+   * Scores `predicted` against `actual`. When the model was taught something else (a noisy label, or null for none),
+   * pass that as `given`: the baselines then know only what the model knew.
+   */
+  add(actual: Label, predicted: Label | null, given: Label | null = actual): void {
+    const tally = this.#tallyOf(actual);
+    this.#score(tally, this.#tallyOrNull(predicted), this.#majority, this.#last);
+    this.#teachBaselines(given === actual ? tally : this.#tallyOrNull(given));
+  }
+
+  /** Scores the result of `learnMany` or `predictMany`, as `add` would row by row. A null `actual` is not scored. */
+  addMany(
+    actual: ArrayLike<Label | null>,
+    { classes, predicted }: Pick<Predictions, 'classes' | 'predicted'>,
+    given: ArrayLike<Label | null> = actual,
+  ): void {
+    if (actual.length !== predicted.length || given.length !== predicted.length) {
+      throw new RangeError(
+        `Got ${actual.length} actual and ${given.length} given labels for ${predicted.length} predictions`,
+      );
+    }
+    // Filled on first use, so that a class which these rows never mention stays out of the scores.
+    const answers: (Tally | undefined)[] = classes.map(() => undefined);
+    for (let row = 0; row < predicted.length; row++) {
+      const tally = this.#tallyOrNull(actual[row]);
+      if (tally !== null) {
+        const index = predicted[row];
+        const answer = index < 0 ? null : (answers[index] ??= this.#tallyOf(classes[index]));
+        this.#score(tally, answer, this.#majority, this.#last);
+      }
+      this.#teachBaselines(given[row] === actual[row] ? tally : this.#tallyOrNull(given[row]));
+    }
+  }
+
+  /** Keep this beside a prediction whose label will come late, for `addLate`. */
+  guesses(): BaselineGuesses {
+    return { majority: this.#majority?.label ?? null, lastLabel: this.#last?.label ?? null };
+  }
+
+  /** Scores an earlier prediction. The baselines answer as they would have then, without the labels that came since. */
+  addLate(actual: Label, predicted: Label | null, then: BaselineGuesses): void {
+    const tally = this.#tallyOf(actual);
+    const answer = this.#tallyOrNull(predicted);
+    this.#score(tally, answer, this.#tallyOrNull(then.majority), this.#tallyOrNull(then.lastLabel));
+    this.#teachBaselines(tally);
+  }
+
+  /** The totals alone, cheap enough to read as often as wanted. */
+  counts(): ScoreCounts {
+    return { ...this.#counts };
+  }
+
+  summary(): ScoreSummary {
+    const { rows, correct, abstentions, majorityCorrect, lastLabelCorrect } = this.#counts;
+    const scored = this.#tallies.filter((tally) => tally.rows + tally.predicted > 0);
+    const classes = scored.map(({ label, index, rows, predicted, predictedAs }) => {
+      const hits = predictedAs[index] ?? 0;
+      return { label, rows, predicted, recall: share(hits, rows), precision: share(hits, predicted) };
+    });
+    const recalls = classes.flatMap(({ recall }) => recall ?? []);
+    const recallSum = recalls.reduce((sum, recall) => sum + recall, 0);
+    return {
+      ...this.#counts,
+      accuracy: share(correct, rows),
+      answeredAccuracy: share(correct, rows - abstentions),
+      balancedAccuracy: share(recallSum, recalls.length),
+      baselines: { majority: share(majorityCorrect, rows), lastLabel: share(lastLabelCorrect, rows) },
+      classes,
+      confusion: scored.map(({ predictedAs }) => scored.map(({ index }) => predictedAs[index] ?? 0)),
+    };
+  }
+
+  #score(actual: Tally, answer: Tally | null, majority: Tally | null, last: Tally | null): void {
+    const counts = this.#counts;
+    counts.rows++;
+    actual.rows++;
+    counts.majorityCorrect += hit(actual, majority);
+    counts.lastLabelCorrect += hit(actual, last);
+    counts.correct += hit(actual, answer);
+    if (answer === null) {
+      counts.abstentions++;
+    } else if (answer.index >= 0) {
+      answer.predicted++;
+      actual.predictedAs[answer.index] = (actual.predictedAs[answer.index] ?? 0) + 1;
+    }
+  }
+
+  #teachBaselines(given: Tally | null): void {
+    if (given === null) return;
+    given.given++;
+    if (this.#majority === null || given.given > this.#majority.given) this.#majority = given;
+    this.#last = given;
+  }
+
+  #tallyOrNull(label: Label | null | undefined): Tally | null {
+    return label == null ? null : this.#tallyOf(label);
+  }
+
+  #tallyOf(label: Label): Tally {
+    return this.#byLabel.get(label) ?? this.#meet(label);
+  }
+
+  #meet(label: Label): Tally {
+    const text = String(label);
+    let tally = this.#byLabel.get(text);
+    if (tally === undefined) {
+      const index = this.#tallies.length < MAX_SCORED_CLASSES ? this.#tallies.length : -1;
+      tally = { label, text, index, rows: 0, predicted: 0, given: 0, predictedAs: [] };
+      if (index < 0) return tally;
+      this.#tallies.push(tally);
+      this.#byLabel.set(text, tally);
+    }
+    this.#byLabel.set(label, tally);
+    return tally;
+  }
+}
+
+function hit(actual: Tally, guess: Tally | null): number {
+  // A class that is not listed gets a new tally each time, so only its text identifies it.
+  return Number(actual.index < 0 ? actual.text === guess?.text : actual === guess);
+}
+
+function share(part: number, whole: number): number | null {
+  return whole === 0 ? null : part / whole;
+}
