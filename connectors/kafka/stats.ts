@@ -1,0 +1,68 @@
+import type { JoinCounts, ScoreCounts } from '../../src/stream/index.ts';
+import type { ModelStats } from '../../src/types.ts';
+
+/** `counts[i]` values fell above `bounds[i - 1]` and at or below `bounds[i]`; the last count is of those above all. */
+export interface Histogram {
+  bounds: readonly number[];
+  counts: number[];
+  sum: number;
+}
+
+/** Counts keyed by a label's text, on an object without a prototype. */
+export type ClassCounts = Record<string, number>;
+
+/**
+ * What this process has committed since it started. Nothing here falls on a restore or a rebalance, and the totals of
+ * all workers add up to the application's.
+ */
+export interface PipelineTotals {
+  /** Events that got a prediction. */
+  events: number;
+  /** Labels read, both on events and from the labels topic. */
+  labels: number;
+  /** Examples learned, and of those the ones sent to the suspects topic. */
+  learned: number;
+  suspects: number;
+  drifts: number;
+  deadLetters: number;
+  commits: number;
+  /** How often a task started from the state in Kafka. */
+  restores: number;
+  predicted: ClassCounts;
+  /** Predictions whose label was null. */
+  abstentions: number;
+  confidence: Histogram;
+  /** Seconds from an event's timestamp to the commit of its prediction. */
+  latency: Histogram;
+  /** The predictions as they were served, against the labels as given. A class's recall is `hits / labelled`. */
+  scores: ScoreCounts & { labelled: ClassCounts; hits: ClassCounts };
+  /** The label join's counters, and its delays in seconds. All zero without a labels topic. */
+  join: JoinCounts & { delay: Histogram };
+}
+
+export interface PartitionLag {
+  topic: string;
+  partition: number;
+  /** Offsets between the last commit and the end of the partition. */
+  lag: number;
+}
+
+export interface PipelineStats extends PipelineTotals {
+  /** This worker's share of the work: the event partitions that it scores, and whether it joins and learns. */
+  roles: { partitions: number[]; joiner: boolean; learner: boolean };
+  /** One entry for each partition that this worker reads: events, labels and the learner's examples. */
+  lag: PartitionLag[];
+  /** What the join holds; null unless this worker is the joiner. */
+  pending: { events: number; labels: number } | null;
+  /** The model that this worker predicts with, and when it last changed (milliseconds since 1970). Null before one. */
+  served: { version: number; publishedAt: number } | null;
+  /** The live model as last committed; null unless this worker is the learner. */
+  learner: ModelStats | null;
+}
+
+export interface PipelineHealth {
+  /** False once the pipeline has failed or stopped. A broker outage alone leaves it true: a restart would not help. */
+  healthy: boolean;
+  /** The worker is in its group, has a model, and all of its tasks are running. */
+  ready: boolean;
+}
