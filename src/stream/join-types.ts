@@ -37,7 +37,10 @@ export interface JoinLimits {
 export interface JoinOptions<E, L> extends JoinLimits {
   /** Reads the label that was predicted for an event. Default: `event.prediction.label`. Undefined is not scored. */
   predicted?: (event: E) => Label | null | undefined;
-  /** Makes the join's own copy of an event. Default: a deep copy. Pass `(event) => event` if nothing will change it. */
+  /**
+   * Makes the join's own copy of an event. The default copies its `features` deeply, or all of it if it has no such
+   * field. Pass `(event) => event` if nothing will change it.
+   */
   copy?: (event: E) => E;
   /** Hears each change of state: the id's new entry, or null when it is forgotten. The last one for an id is enough. */
   onChange?: (id: string, entry: JoinEntry<E, L> | null) => void;

@@ -1,5 +1,5 @@
 import type { Label, Prediction } from '../types.ts';
-import { copyData } from './copy.ts';
+import { copyEvent } from './copy.ts';
 import { Delays } from './delays.ts';
 import { checkGivenLabel, checkTime, idText, resolveLimits } from './join-checks.ts';
 import type {
@@ -96,7 +96,7 @@ export class LabelJoin<E = unknown, L extends GivenLabel = GivenLabel> {
     try {
       key = idText(id);
       checkTime(time);
-      kept = (this.#options.copy ?? copyData)(event);
+      kept = (this.#options.copy ?? copyEvent)(event);
     } catch (error) {
       this.countRejected();
       throw error;

@@ -1,0 +1,50 @@
+import type { InputError } from '../errors.ts';
+import type { EventId } from '../stream/join-types.ts';
+import type { Features, Label, LearnOptions, Prediction } from '../types.ts';
+
+export interface StreamEvent extends LearnOptions {
+  id?: EventId | null;
+  features: Features;
+  /** Without one, the event is only predicted. */
+  label?: Label | null;
+}
+
+export interface LabelEvent extends Pick<LearnOptions, 'weight' | 'trusted'> {
+  id: EventId;
+  label: Label;
+}
+
+/** `E` with `Fields` added, in place of any that it had. Each member of a union is kept apart. */
+export type With<E, Fields> = E extends unknown
+  ? [keyof E & keyof Fields] extends [never]
+    ? E & Fields
+    : { [K in keyof E as K extends keyof Fields ? never : K]: E[K] } & Fields
+  : never;
+
+export interface Rejection {
+  prediction: null;
+  error: InputError;
+}
+
+/** An event that could not be used, and why. Tell it from the others by `prediction === null`. */
+export type Rejected<E> = E extends Rejection ? E : With<E, Rejection>;
+
+export type Accepted<E> = Exclude<E, Rejection>;
+
+export type Predicted<E> = With<Accepted<E>, { prediction: Prediction }>;
+
+/** `suspicion` is the probability that the event's label is wrong, or null if it had none. */
+export type Learned<E> = With<Accepted<E>, { prediction: Prediction; suspicion: number | null }>;
+
+export interface JoinedFields {
+  label: Label;
+  weight: number | undefined;
+  trusted: boolean | undefined;
+  late: true;
+  /** Milliseconds from the event to this label. */
+  delay: number;
+  /** The event has been emitted before, with the label that this one replaces. */
+  correction: boolean;
+}
+
+export type Joined<E> = With<Accepted<E>, JoinedFields>;

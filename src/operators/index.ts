@@ -1,0 +1,10 @@
+export { LabelJoin } from '../stream/join.ts';
+export type { JoinOptions, JoinStats } from '../stream/join-types.ts';
+export { rejectedEvents } from '../stream/rejections.ts';
+export { classify } from './classify.ts';
+export { drifts } from './drifts.ts';
+export type { Joined, LabelEvent, Learned, Predicted, Rejected, StreamEvent } from './events.ts';
+export type { RecordTimes } from './join-feed.ts';
+export { joinLabels } from './join-labels.ts';
+export { learnOnline } from './learn-online.ts';
+export { pullEach } from './pull-each.ts';

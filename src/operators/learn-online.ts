@@ -1,0 +1,38 @@
+import type { OperatorFunction } from 'rxjs';
+import type { Features, Label, LearnOptions, LearnResult, Prediction, Predictor } from '../types.ts';
+import type { Learned, Rejected, Rejection, StreamEvent } from './events.ts';
+import { extend } from './extend.ts';
+import { modelOperator } from './model-operator.ts';
+
+export interface Learner extends Pick<Predictor, 'predict'> {
+  learn(features: Features, label: Label, options?: LearnOptions): LearnResult;
+}
+
+/**
+ * Predicts every event, learns from those with a label, and emits a copy with its `prediction` and `suspicion`,
+ * synchronously. An event from `joinLabels` keeps the prediction made at the time. A bad event is emitted with
+ * `prediction: null` and an `error`; the model is untouched and the stream goes on.
+ *
+ * The model is the caller's and outlives the subscription, part-filled batch included. Each subscriber trains it, so
+ * `share()` the result rather than subscribing twice.
+ */
+export function learnOnline<E extends StreamEvent | Rejection>(
+  model: Learner,
+): OperatorFunction<E, Learned<E> | Rejected<E>> {
+  if (typeof model?.learn !== 'function') {
+    throw new TypeError('learnOnline needs an OnlineClassifier; use classify with a model that only predicts');
+  }
+  return modelOperator(model, (event: E) => extend(event, predictAndLearn(model, event as StreamEvent)) as Learned<E>);
+}
+
+function predictAndLearn(
+  model: Learner,
+  event: StreamEvent & { prediction?: Prediction | null },
+): { prediction: Prediction; suspicion: number | null } {
+  const { features, label, weight, trusted, late } = event;
+  if (label == null) return { prediction: model.predict(features), suspicion: null };
+  // JSON has null for a field that was left out.
+  const options = { weight: weight ?? undefined, trusted: trusted ?? undefined, late: late === true };
+  const result = model.learn(features, label, options);
+  return options.late && event.prediction ? { prediction: event.prediction, suspicion: result.suspicion } : result;
+}
