@@ -76,7 +76,7 @@ export interface JoinCounts {
   duplicateLabels: number;
   /** Labels that changed an earlier one, or raised it to trusted. */
   corrections: number;
-  /** Labels that came after their event had given up. */
+  /** Labels that came after their event had given up, or lie more than `ttl` from it. */
   expired: number;
   /** Events that waited out the time limit. */
   unlabelled: number;

@@ -89,7 +89,10 @@ export class LabelJoin<E = unknown, L extends GivenLabel = GivenLabel> {
     return join;
   }
 
-  /** Gives `waiting`, `matched` if its label came first, or `duplicate`, when the first event with this id stands. */
+  /**
+   * Gives `waiting`; or, if a label was read first, `matched` or `expired`; or `duplicate`, when the first event with
+   * this id stands.
+   */
   addEvent(id: EventId, event: E, time: number): JoinResult<E, L> {
     let key: string;
     let kept: E;
@@ -108,9 +111,15 @@ export class LabelJoin<E = unknown, L extends GivenLabel = GivenLabel> {
       this.#put(key, slot, entry, this.scores.guesses());
       return WAITING;
     }
-    if (slot.entry.state === 'early') return this.#match(slot, kept, time, slot.entry.label, slot.entry.since);
-    this.#counts.duplicateEvents++;
-    return DUPLICATE;
+    const { entry } = slot;
+    if (entry.state !== 'early') {
+      this.#counts.duplicateEvents++;
+      return DUPLICATE;
+    }
+    if (entry.since - time <= this.ttl) return this.#match(slot, kept, time, entry.label, entry.since);
+    // The label stays: it may belong to a later use of the id.
+    this.#drop({ reason: 'unlabelled', id: key, event: kept });
+    return EXPIRED;
   }
 
   /** Gives `matched` or `corrected`, with an example to learn, or else `early`, `duplicate` or `expired`. */
@@ -133,11 +142,11 @@ export class LabelJoin<E = unknown, L extends GivenLabel = GivenLabel> {
       return EARLY;
     }
     const { entry } = slot;
-    if (entry.state === 'waiting') return this.#match(slot, entry.event, entry.since, label, time);
-    if (entry.state === 'expired') {
+    if (entry.state === 'expired' || entry.since - time > this.ttl) {
       this.#drop({ reason: 'expired', id: key, label });
       return EXPIRED;
     }
+    if (entry.state === 'waiting') return this.#match(slot, entry.event, entry.since, label, time);
     if (repeats(label, entry.label)) {
       this.#counts.duplicateLabels++;
       return DUPLICATE;

@@ -11,7 +11,7 @@ export interface SyntheticOptions {
   inputs?: number;
   /** Labelled 0, 1 and so on. Default 2. */
   classes?: number;
-  /** Each row's chance of being labelled by a second, unrelated rule. Default: no drift. */
+  /** Each row's chance of being labelled by a second rule, which differs on about half the rows or more. Default: 0. */
   drift?: Schedule;
   seed?: number;
 }
@@ -31,7 +31,7 @@ export function syntheticStream(options: SyntheticOptions = {}): Generator<Examp
   checkCount('inputs', inputs, 2);
   checkCount('classes', classes, 2);
   const before = randomRule(inputs, classes, drawsFor('rule', seed));
-  const after = randomRule(inputs, classes, drawsFor('drifted rule', seed));
+  const after = ruleUnlike(before, inputs, classes, drawsFor('drifted rule', seed));
   const random = drawsFor('inputs', seed);
   const names = Array.from({ length: inputs }, (_, input) => `x${input}`);
   // Copies of one record keep V8's fast layout, as parsed JSON does; adding many keys one by one would lose it.
@@ -50,6 +50,16 @@ export function syntheticStream(options: SyntheticOptions = {}): Generator<Examp
     }
   }
   return examples();
+}
+
+/** With few inputs, two random rules often agree nearly everywhere, which would be no drift at all. */
+function ruleUnlike(other: Rule, inputs: number, classes: number, random: () => number): Rule {
+  const probes = Array.from({ length: 500 }, () => Float64Array.from({ length: inputs }, () => normal(random)));
+  for (;;) {
+    const rule = randomRule(inputs, classes, random);
+    const changed = probes.filter((values) => rule(values).truth !== other(values).truth);
+    if (changed.length >= 0.45 * probes.length) return rule;
+  }
 }
 
 function randomRule(inputs: number, classes: number, random: () => number): Rule {
