@@ -1,14 +1,17 @@
 // Compiles the kernels to WebAssembly, embeds them for synchronous loading, then compiles the TypeScript.
 import { execSync } from 'node:child_process';
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import asc from 'assemblyscript/asc';
+import { kernelTypes } from './kernel-types.js';
 
+const SOURCE = 'src/kernels/assembly';
 const flags = '-O3 --noAssert --enable simd --runtime stub --use abort='.split(' ');
-const { error } = await asc.main(['src/kernels/assembly/index.ts', '--outFile', 'kernels.wasm', ...flags], {
+const { error } = await asc.main([`${SOURCE}/index.ts`, '--outFile', 'kernels.wasm', ...flags], {
   stderr: process.stderr,
   writeFile(_name, bytes) {
+    const types = kernelTypes((file) => readFileSync(`${SOURCE}/${file}.ts`, 'utf8'));
     const base64 = Buffer.from(bytes).toString('base64');
-    writeFileSync('src/kernels/binary.ts', `export const binary: string = '${base64}';\n`);
+    writeFileSync('src/kernels/binary.ts', `${types}export const binary: string = '${base64}';\n`);
   },
 });
 if (error) throw error;

@@ -60,13 +60,13 @@ export interface Predictions {
   classes: readonly Label[];
   /** Each row's index into `classes`; -1 where `predict` gives null. */
   predicted: Int32Array;
-  confidence: Float32Array;
+  confidence: Float64Array;
   /** Row by row, one value for each of `classes`. */
-  probabilities: Float32Array;
+  probabilities: Float64Array;
 }
 
 export interface LearnManyResult extends Predictions {
-  suspicion: Float32Array;
+  suspicion: Float64Array;
 }
 
 export interface ClassStats {
@@ -110,6 +110,8 @@ export interface Explanation {
 /** What online and batch models have in common. */
 export interface Predictor {
   readonly classes: readonly Label[];
+  /** The inputs learned from, a nested one by its path, as in `user.country`. */
+  readonly inputNames: readonly string[];
   predict(features: Features): Prediction;
   predictMany(rows: NumericRows, options?: ManyOptions): Predictions;
   snapshot(): Uint8Array;

@@ -1,3 +1,10 @@
-export function heapBase(): usize {
-  return __heap_base;
-}
+export { addMoment, factorRows } from './cholesky';
+export { leakFast, learnFast, scoreFast } from './fast';
+export { batchGradient, batchTrace, boundedDirection, nesterovStep, scoreHeads, storeSlopes } from './heads';
+export { scaleTable, storeRow } from './linear';
+export { slopeAt } from './loss';
+export { activateUnits, linkInputs, project, projectUnits } from './map';
+export { clearRaw, observeInputs, scaleInputs } from './scaling';
+export { learnSoftmax, loosen, mistakes, softmax } from './softmax';
+export { learnSparse, scoreSparse } from './sparse';
+export { heapBase } from './table';

@@ -1,0 +1,156 @@
+import type { Arena, Table } from '../kernels/arena.ts';
+import { LIMITS } from '../limits.ts';
+import { hashText, mix } from '../random.ts';
+import { loadState, type SavedState, type Stateful, saveState } from '../snapshot/state.ts';
+import { TUNE } from '../tune.ts';
+import type { ColumnRoles, Field } from './fields.ts';
+import { RecordWalker, type ValueSink } from './record-walker.ts';
+import { Scaler } from './scaler.ts';
+import { Schema } from './schema.ts';
+import { Tokens } from './tokens.ts';
+import { hashWords } from './words.ts';
+
+/** Past this many columns, a new name must come twice, so that one-off keys do not fill the schema. */
+const FREELY_ADMITTED = 256;
+const MAX_INDICATORS = 256;
+/** After this many records, one in eight is enough to keep the scales current. */
+const OBSERVE_ALL = 2048;
+/** Keeps the difference of any two values finite. */
+const LARGEST = 1e300;
+
+/**
+ * Reads a record into scaled inputs and token slots. Reading changes nothing; `learn` then takes in what was new about
+ * the record. No result depends on the order of a record's keys.
+ */
+export class Encoder implements ValueSink, Stateful<SavedState> {
+  readonly schema = new Schema();
+  readonly tokens: Tokens;
+  /** The scaled inputs of the record last read. */
+  readonly inputs: Table;
+  readonly #scaler: Scaler;
+  readonly #walker: RecordWalker;
+  readonly #state;
+  /** The values of the last record that have no input yet; NaN stands for a string. */
+  readonly #unplaced: { field: Field; value: number }[] = [];
+
+  constructor(arena: Arena, roles: ColumnRoles) {
+    this.#scaler = new Scaler(arena);
+    this.#walker = new RecordWalker(roles, this);
+    this.tokens = new Tokens(arena);
+    this.inputs = this.#scaler.scaled;
+    this.#state = { records: 0, schema: this.schema, scaler: this.#scaler, vocabulary: this.tokens.vocabulary };
+  }
+
+  read(features: unknown): void {
+    this.#begin();
+    this.#walker.walk(features);
+    this.#finish();
+  }
+
+  flatFields(columns: number | readonly string[]): Field[] {
+    return this.#walker.flatFields(columns);
+  }
+
+  readFlat(fields: readonly Field[], values: Float64Array, offset: number): void {
+    this.#begin();
+    for (let i = 0; i < fields.length; i++) this.#walker.number(fields[i], values[offset + i]);
+    this.#finish();
+  }
+
+  /** Takes in the last record's new names and tokens, and its numbers' scales. New inputs count from the next one. */
+  learn(): void {
+    if (this.#unplaced.length > 0) this.#place();
+    if (this.tokens.any) {
+      this.tokens.learn();
+      this.#addIndicators();
+    }
+    const records = this.#state.records++;
+    if (records < OBSERVE_ALL || (mix(records) & 7) === 0) this.#scaler.observe();
+  }
+
+  number(field: Field, value: number): void {
+    if (field.input < 0 && this.#findColumn(field) >= 0) field.input = this.schema.numericInput[field.column];
+    if (field.input >= 0) this.#setRaw(field.input, value);
+    else this.#addUnplaced(field, value);
+  }
+
+  category(field: Field, value: string): void {
+    if (this.#findColumn(field) < 0) this.#addUnplaced(field, NaN);
+    this.tokens.add(hashText(value, field.hash), field, true);
+  }
+
+  text(field: Field, value: string): void {
+    hashWords(value, field.hash, (hash) => this.tokens.add(hash, field, false));
+  }
+
+  save(): SavedState {
+    return saveState(this.#state);
+  }
+
+  load(saved: SavedState): void {
+    loadState(this.#state, saved);
+  }
+
+  #begin(): void {
+    this.#scaler.clear();
+    this.tokens.clear();
+    if (this.#unplaced.length > 0) this.#unplaced.length = 0;
+  }
+
+  #finish(): void {
+    if (this.tokens.any) this.tokens.resolve(this.#scaler.raw);
+    this.#scaler.scale();
+  }
+
+  #setRaw(input: number, value: number): void {
+    this.#scaler.raw.values[input] = Math.abs(value) > LARGEST ? Math.sign(value) * LARGEST : value;
+  }
+
+  #findColumn(field: Field): number {
+    if (field.column < 0) field.column = this.schema.columnNamed(field.name);
+    return field.column;
+  }
+
+  /** Until its name has a place, a value counts as tokens: the name, and a number's sign and order of size. */
+  #addUnplaced(field: Field, value: number): void {
+    this.#unplaced.push({ field, value });
+    if (this.#admitsFreely()) return;
+    this.tokens.add(field.hash, field, false);
+    if (Number.isNaN(value)) return;
+    const size = value === 0 ? 0 : 4096 + Math.floor(Math.log2(Math.abs(value)));
+    this.tokens.add(mix(field.hash + 1 + Math.sign(value) * 2 * size), field, false);
+  }
+
+  #admitsFreely(): boolean {
+    return this.schema.names.length < FREELY_ADMITTED;
+  }
+
+  #place(): void {
+    const { schema } = this;
+    const freely = this.#admitsFreely();
+    const wanted = this.#unplaced
+      .filter(({ field }) => freely || field.column >= 0 || this.tokens.vocabulary.slotOf(field.hash) !== undefined)
+      .sort((a, b) => (a.field.name < b.field.name ? -1 : Number(a.field.name > b.field.name)));
+    const names = new Set(wanted.filter(({ field }) => field.column < 0).map(({ field }) => field.name));
+    schema.addColumns([...names].slice(0, LIMITS.inputs - schema.names.length));
+    const numbers = wanted.filter(({ field, value }) => this.#findColumn(field) >= 0 && !Number.isNaN(value));
+    for (const { field } of numbers)
+      if (schema.numericInput[field.column] < 0) schema.addInput(field.column, field.hash);
+    this.#scaler.resize(schema.inputCount);
+    for (const { field, value } of numbers) this.#setRaw(schema.numericInput[field.column], value);
+  }
+
+  /** The more indicators a column has, the more often a value must come to earn the next one. */
+  #addIndicators(): void {
+    const { schema, tokens } = this;
+    if (schema.indicatorCount >= TUNE.maxIndicators) return;
+    for (const { slot, field } of tokens.unindicated()) {
+      if (field.column < 0 || tokens.vocabulary.inputs[slot] >= 0 || schema.indicatorCount >= MAX_INDICATORS) continue;
+      if (tokens.vocabulary.counts[slot] <= (schema.indicators[field.column] / TUNE.earn) ** 2) continue;
+      const input = schema.addInput(field.column, tokens.vocabulary.hashAt(slot));
+      tokens.vocabulary.inputs[slot] = input;
+      this.#scaler.resize(schema.inputCount);
+      this.#scaler.markIndicator(input);
+    }
+  }
+}

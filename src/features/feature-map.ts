@@ -1,0 +1,84 @@
+import { type Arena, type Kernels, padded, type Table } from '../kernels/arena.ts';
+import { mix } from '../random.ts';
+import { TUNE } from '../tune.ts';
+import type { Activation } from './activations.ts';
+import type { Encoder } from './encoder.ts';
+import { HiddenLayer } from './hidden-layer.ts';
+
+export interface MapShape {
+  seed: number;
+  hidden: number;
+  activation: Activation;
+  layers: number;
+  /** `stacked` puts every layer in one row (dRVFL); `ensemble` gives each layer a row of its own (edRVFL). */
+  depth: 'stacked' | 'ensemble';
+}
+
+/** A row starts with the constant 1, the inputs' length and two zeros. */
+export const LEAD = 4;
+
+/** The fixed random map from an encoder's inputs to rows `[1, length, 0, 0, hidden units, direct links]`. */
+export class FeatureMap {
+  readonly rows: readonly Table[];
+  readonly layers: readonly HiddenLayer[];
+  /** The column of a row at which the direct links start. */
+  readonly linksAt: number;
+  /** The length of the inputs last mapped. */
+  length = 0;
+  readonly #encoder: Encoder;
+  readonly #kernels: Kernels;
+  readonly #layerStride: number;
+  #inputs = 0;
+
+  constructor(arena: Arena, encoder: Encoder, { seed, hidden, activation, layers, depth }: MapShape) {
+    const stacked = depth === 'stacked';
+    this.#encoder = encoder;
+    this.#kernels = arena.kernels;
+    this.#layerStride = stacked ? padded(hidden) : 0;
+    this.linksAt = LEAD + padded(hidden) * (stacked ? layers : 1);
+    this.rows = Array.from({ length: stacked ? 1 : layers }, () => arena.floats(1, this.linksAt));
+    this.layers = Array.from({ length: layers }, (_, layer) => {
+      const shape = { units: hidden, activation, readsInputs: layer === 0 || !stacked, readsLayer: layer > 0 };
+      return new HiddenLayer(arena, { seed: mix(seed) + layer, ...shape });
+    });
+  }
+
+  get width(): number {
+    return this.rows[0].columns;
+  }
+
+  /** How many inputs have a direct link in the row. The preconditioner is quadratic in the width, so this is capped. */
+  get links(): number {
+    return this.width - this.linksAt;
+  }
+
+  rowOf(layer: number): Table {
+    return this.rows[this.#layerStride > 0 ? 0 : layer];
+  }
+
+  columnOf(layer: number): number {
+    return LEAD + layer * this.#layerStride;
+  }
+
+  /** Makes room for the inputs that the encoder has gained, and says whether there were any. */
+  follow(): boolean {
+    const { schema } = this.#encoder;
+    if (schema.inputCount === this.#inputs) return false;
+    this.#inputs = schema.inputCount;
+    for (const layer of this.layers) layer.follow(schema);
+    for (const row of this.rows) row.reshape(1, this.linksAt + Math.min(padded(this.#inputs), TUNE.links));
+    return true;
+  }
+
+  /** Maps the inputs last read. The length feature is `gain` times the excess over the usual length. */
+  apply(usualLength: number, gain: number): void {
+    const { inputs } = this.#encoder;
+    for (let i = 0; i < this.layers.length; i++) {
+      const before = Math.max(0, i - 1);
+      this.layers[i].apply(this.rowOf(i), this.columnOf(i), inputs, this.rowOf(before), this.columnOf(before));
+    }
+    for (const row of this.rows) {
+      this.length = this.#kernels.linkInputs(row.handle, this.linksAt, inputs.handle, gain, usualLength);
+    }
+  }
+}

@@ -1,0 +1,126 @@
+import { InputError } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import { type ColumnRoles, type Field, FieldTree } from './fields.ts';
+
+/** Receives a record's values, gaps left out. */
+export interface ValueSink {
+  number(field: Field, value: number): void;
+  category(field: Field, value: string): void;
+  text(field: Field, value: string): void;
+}
+
+const DAY = 86_400_000;
+
+function kindOf(value: unknown): string {
+  if (value === null || value === undefined) return String(value);
+  return `a ${typeof value === 'object' ? Object.prototype.toString.call(value).slice(8, -1) : typeof value}`;
+}
+
+function isList(value: object): value is ArrayLike<unknown> {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
+}
+
+/** Maps, sets, promises and the like keep their contents out of sight, and would be read as empty. */
+function isRecord(value: object): boolean {
+  return !(Symbol.toStringTag in value) && !(value instanceof Date);
+}
+
+/** Checks a record against the limits and hands its values to a sink. */
+export class RecordWalker {
+  readonly #fields: FieldTree;
+  readonly #sink: ValueSink;
+  #values = 0;
+  #characters = 0;
+
+  constructor(roles: ColumnRoles, sink: ValueSink) {
+    this.#fields = new FieldTree(roles);
+    this.#sink = sink;
+  }
+
+  walk(features: unknown): void {
+    if (typeof features !== 'object' || features === null || !(isRecord(features) || isList(features))) {
+      throw new InputError(`features must be a record or an array, not ${kindOf(features)}`);
+    }
+    this.#values = 0;
+    this.#characters = 0;
+    if (isList(features)) this.#list(this.#fields.root(), features, 0);
+    else this.#record(this.#fields.root(), features, 0);
+  }
+
+  /** The fields of a flat numeric row, given their names or, as for a plain array, their number. */
+  flatFields(columns: number | readonly string[]): Field[] {
+    const root = this.#fields.root();
+    const length = typeof columns === 'number' ? columns : columns.length;
+    this.#values = 0;
+    this.#count(length);
+    return Array.from({ length }, (_, i) => this.#fields.child(root, typeof columns === 'number' ? i : columns[i], i));
+  }
+
+  number(field: Field, value: number): void {
+    if (!Number.isFinite(value)) return;
+    if (field.role === 'auto') this.#sink.number(field, value);
+    else if (field.role !== 'ignore') this.#string(field, String(value));
+  }
+
+  #record(parent: Field, record: object, depth: number): void {
+    let position = 0;
+    for (const key in record) {
+      const field = this.#fields.child(parent, key, position++);
+      const value = (record as Record<string, unknown>)[key];
+      this.#count(1);
+      if (typeof value === 'number') this.number(field, value);
+      else this.#other(field, value, depth);
+    }
+  }
+
+  #list(parent: Field, list: ArrayLike<unknown>, depth: number): void {
+    this.#count(list.length);
+    for (let i = 0; i < list.length; i++) {
+      const value = list[i];
+      // Strings in a nested array are tags, whose order means nothing.
+      const isTag = depth > 0 && (typeof value === 'string' || parent.role !== 'auto');
+      const field = isTag && typeof value !== 'object' ? parent : this.#fields.child(parent, i, i);
+      if (typeof value === 'number') this.number(field, value);
+      else this.#other(field, value, depth);
+    }
+  }
+
+  #other(field: Field, value: unknown, depth: number): void {
+    if (value === null || value === undefined || field.role === 'ignore') return;
+    if (typeof value === 'string') this.#string(field, value);
+    else if (typeof value === 'boolean') this.#string(field, value ? 'true' : 'false');
+    else if (typeof value === 'bigint' && field.role === 'auto') this.number(field, Number(value));
+    else if (typeof value === 'bigint') this.#string(field, String(value));
+    else if (value instanceof Date) this.#date(field, value);
+    else if (depth + 1 >= LIMITS.depth) {
+      throw new InputError(`the record nests more than ${LIMITS.depth} levels deep, or contains itself`);
+    } else if (typeof value === 'object' && isList(value)) this.#list(field, value, depth + 1);
+    else if (typeof value === 'object' && isRecord(value)) this.#record(field, value, depth + 1);
+    else throw new InputError(`the input "${field.name}" is ${kindOf(value)}, which cannot be learned from`);
+  }
+
+  #string(field: Field, value: string): void {
+    if (value === '') return;
+    this.#characters += value.length;
+    if (this.#characters > LIMITS.textLength) {
+      throw new InputError(`the record has more than ${LIMITS.textLength} characters of text, at "${field.name}"`);
+    }
+    if (field.role !== 'text') this.#sink.category(field, value);
+    if (field.role === 'text' || (field.role === 'auto' && value.includes(' '))) this.#sink.text(field, value);
+  }
+
+  /** In UTC, so that every machine reads a date alike. */
+  #date(field: Field, date: Date): void {
+    const time = date.getTime();
+    if (Number.isNaN(time)) return;
+    this.number(field, time);
+    if (field.role !== 'auto') return;
+    this.number(this.#fields.child(field, 'timeOfDay', 0), ((time % DAY) + DAY) % DAY);
+    this.#string(this.#fields.child(field, 'weekday', 1), String(date.getUTCDay()));
+  }
+
+  #count(values: number): void {
+    this.#values += values;
+    if (this.#values > LIMITS.values) throw new InputError(`the record has more than ${LIMITS.values} values`);
+  }
+}

@@ -1,0 +1,67 @@
+import { hashText } from '../random.ts';
+import type { Stateful } from '../snapshot/state.ts';
+
+interface Saved {
+  names: string[];
+  cohorts: Int32Array;
+  columnOf: Int32Array;
+  identities: Int32Array;
+}
+
+/**
+ * The columns met so far, and the inputs that they give: one for a column's numbers, and an indicator for each of its
+ * common category values. Both lists only grow.
+ */
+export class Schema implements Stateful<Saved> {
+  readonly names: string[] = [];
+  /** The number of columns after each record that brought new ones. */
+  readonly cohorts: number[] = [];
+  /** For each input, its column, and the hash from which its random weights are drawn. */
+  readonly columnOf: number[] = [];
+  readonly identities: number[] = [];
+  /** For each column, its numeric input or -1, and how many indicators it has. */
+  readonly numericInput: number[] = [];
+  readonly indicators: number[] = [];
+  indicatorCount = 0;
+  readonly #columns = new Map<string, number>();
+
+  get inputCount(): number {
+    return this.columnOf.length;
+  }
+
+  columnNamed(name: string): number {
+    return this.#columns.get(name) ?? -1;
+  }
+
+  addColumns(names: readonly string[]): void {
+    for (const name of names) {
+      this.#columns.set(name, this.names.push(name) - 1);
+      this.numericInput.push(-1);
+      this.indicators.push(0);
+    }
+    if (names.length > 0) this.cohorts.push(this.names.length);
+  }
+
+  /** The identity of a numeric input is its name's hash, and that of an indicator is its token's. */
+  addInput(column: number, identity: number): number {
+    if (identity === hashText(this.names[column], 0)) this.numericInput[column] = this.inputCount;
+    else {
+      this.indicators[column]++;
+      this.indicatorCount++;
+    }
+    this.identities.push(identity);
+    return this.columnOf.push(column) - 1;
+  }
+
+  save(): Saved {
+    const [cohorts, columnOf, identities] = [this.cohorts, this.columnOf, this.identities].map((list) =>
+      Int32Array.from(list),
+    );
+    return { names: this.names.slice(), cohorts, columnOf, identities };
+  }
+
+  load({ names, cohorts, columnOf, identities }: Saved): void {
+    for (const end of cohorts) this.addColumns(names.slice(this.names.length, end));
+    columnOf.forEach((column, input) => this.addInput(column, identities[input]));
+  }
+}

@@ -1,0 +1,110 @@
+import type { Arena, Table } from '../kernels/arena.ts';
+import type { Field } from './fields.ts';
+import { Vocabulary } from './vocabulary.ts';
+
+const NONE: readonly never[] = [];
+
+/** The hashed category values and words of the record in hand, and their slots in the vocabulary. */
+export class Tokens {
+  readonly vocabulary = new Vocabulary();
+  /** The first `count` values are the distinct slots of the known tokens, in a fixed order. */
+  readonly slots: Table<Int32Array>;
+  count = 0;
+  /** The slots that `learn` last gave to new tokens, whose weights must start afresh. */
+  readonly fresh: number[] = [];
+  readonly #hashes: number[] = [];
+  readonly #fields: Field[] = [];
+  #length = 0;
+  #unknown: number[] = [];
+  /** Positions of the category values that have no indicator. */
+  #candidates: number[] = [];
+
+  constructor(arena: Arena) {
+    this.slots = arena.table(Int32Array, 1, 16);
+  }
+
+  get any(): boolean {
+    return this.#length > 0;
+  }
+
+  clear(): void {
+    this.#length = 0;
+    this.count = 0;
+    if (this.#unknown.length > 0) this.#unknown = [];
+    if (this.#candidates.length > 0) this.#candidates = [];
+  }
+
+  add(hash: number, field: Field, isCategory: boolean): void {
+    this.#hashes[this.#length] = hash;
+    this.#fields[this.#length] = field;
+    this.#isCategory[this.#length++] = isCategory;
+  }
+
+  readonly #isCategory: boolean[] = [];
+
+  /** Finds the tokens' slots, and sets their indicators in the raw row. */
+  resolve(raw: Table<Float64Array>): void {
+    if (this.#length > this.slots.columns) this.slots.reshape(1, this.#length);
+    const slots = this.slots.values;
+    let count = 0;
+    for (let i = 0; i < this.#length; i++) {
+      const slot = this.vocabulary.slotOf(this.#hashes[i]);
+      const input = slot === undefined ? -1 : this.vocabulary.inputs[slot];
+      if (slot === undefined) this.#unknown.push(this.#hashes[i]);
+      else slots[count++] = slot;
+      if (input >= 0) raw.values[input] = 1;
+      else if (this.#isCategory[i]) this.#candidates.push(i);
+    }
+    this.count = sortDistinct(slots, count);
+  }
+
+  /** Counts the known tokens and gives slots to the others. */
+  learn(): void {
+    const slots = this.slots.values;
+    for (let i = 0; i < this.count; i++) this.vocabulary.count(slots[i]);
+    if (this.fresh.length > 0) this.fresh.length = 0;
+    if (this.#unknown.length === 0) return;
+    const hashes = Int32Array.from(this.#unknown);
+    for (const hash of hashes.subarray(0, sortDistinct(hashes, hashes.length))) {
+      slots[this.count] = this.vocabulary.add(hash);
+      this.fresh.push(slots[this.count++]);
+    }
+  }
+
+  /** After `learn`: the record's category values that have no indicator, in slot order. */
+  unindicated(): readonly { slot: number; field: Field }[] {
+    if (this.#candidates.length === 0) return NONE;
+    return this.#located(this.#candidates).sort((a, b) => a.slot - b.slot);
+  }
+
+  /** Each known token's slot, with the field that it came from. */
+  known(): { slot: number; field: Field }[] {
+    return this.#located(Array.from({ length: this.#length }, (_, i) => i));
+  }
+
+  #located(positions: readonly number[]): { slot: number; field: Field }[] {
+    const found = [];
+    for (const i of positions) {
+      const slot = this.vocabulary.slotOf(this.#hashes[i]);
+      if (slot !== undefined) found.push({ slot, field: this.#fields[i] });
+    }
+    return found;
+  }
+}
+
+/** Sorts the first `count` values, drops repeats and returns how many are left. */
+function sortDistinct(values: Int32Array, count: number): number {
+  if (count > 24) values.subarray(0, count).sort();
+  else {
+    // A typical record has so few tokens that the call to `sort` would cost more than the sorting.
+    for (let i = 1; i < count; i++) {
+      const value = values[i];
+      let j = i;
+      for (; j > 0 && values[j - 1] > value; j--) values[j] = values[j - 1];
+      values[j] = value;
+    }
+  }
+  let kept = 0;
+  for (let i = 0; i < count; i++) if (i === 0 || values[i] !== values[kept - 1]) values[kept++] = values[i];
+  return kept;
+}

@@ -1,0 +1,11 @@
+export { InputError, SnapshotError } from './errors.ts';
+export type { Activation } from './features/activations.ts';
+export { checkExample } from './learner/checks.ts';
+export { correctAccuracy } from './learner/learner.ts';
+export type { Loss } from './learner/losses.ts';
+export { OnlineClassifier } from './learner/online-classifier.ts';
+export type { ClassifierOptions, DecisionOptions, FlipRates, ResolvedOptions } from './learner/options.ts';
+export type { ModelTotals } from './learner/totals.ts';
+export { LIMITS } from './limits.ts';
+export { restoreModel } from './restore.ts';
+export type * from './types.ts';

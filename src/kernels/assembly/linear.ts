@@ -1,0 +1,141 @@
+import { addProduct, flush, splat, sumEach, sumLanes } from './simd';
+import { Table } from './table';
+
+const MAX_TERMS = 256;
+/** (row address, coefficient) pairs of the sum in hand. */
+const terms = memory.data(MAX_TERMS * 8 + 8, 16);
+
+@inline
+function addTile(out: usize, offset: usize, end: usize, vectors: i32): void {
+  const at = out + offset;
+  let s0 = v128.load(at), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0, s6 = s0, s7 = s0;
+  if (vectors > 1) s1 = v128.load(at, 16);
+  if (vectors > 2) { s2 = v128.load(at, 32); s3 = v128.load(at, 48); }
+  if (vectors > 4) { s4 = v128.load(at, 64); s5 = v128.load(at, 80); s6 = v128.load(at, 96); s7 = v128.load(at, 112); }
+  for (let term = terms; term < end; term += 8) {
+    const row = load<usize>(term) + offset;
+    const c = v128.load32_splat(term, 4);
+    s0 = addProduct(s0, c, v128.load(row));
+    if (vectors > 1) s1 = addProduct(s1, c, v128.load(row, 16));
+    if (vectors > 2) {
+      s2 = addProduct(s2, c, v128.load(row, 32));
+      s3 = addProduct(s3, c, v128.load(row, 48));
+    }
+    if (vectors > 4) {
+      s4 = addProduct(s4, c, v128.load(row, 64));
+      s5 = addProduct(s5, c, v128.load(row, 80));
+      s6 = addProduct(s6, c, v128.load(row, 96));
+      s7 = addProduct(s7, c, v128.load(row, 112));
+    }
+  }
+  v128.store(at, s0);
+  if (vectors > 1) v128.store(at, s1, 16);
+  if (vectors > 2) { v128.store(at, s2, 32); v128.store(at, s3, 48); }
+  if (vectors > 4) { v128.store(at, s4, 64); v128.store(at, s5, 80); v128.store(at, s6, 96); v128.store(at, s7, 112); }
+}
+
+/**
+ * out += Σ coefficientᵢ · rowᵢ over `count` rows and `bytes` bytes of each. Rows whose coefficient is zero cost
+ * nothing, which is most of them after a ReLU, a one-hot category or a one-sided loss.
+ */
+export function addRows(
+  out: usize, bytes: usize, coefficients: usize, step: usize, rows: usize, stride: usize, count: i32,
+): void {
+  while (count > 0) {
+    let end = terms;
+    for (; count > 0 && end < terms + MAX_TERMS * 8; count--, coefficients += step, rows += stride) {
+      const bits = load<u32>(coefficients);
+      store<usize>(end, rows);
+      store<u32>(end, bits, 4);
+      end += <usize>((bits << 1) != 0) << 3;
+    }
+    if (end == terms) return;
+    let offset: usize = 0;
+    for (; offset + 128 <= bytes; offset += 128) addTile(out, offset, end, 8);
+    if (bytes & 64) { addTile(out, offset, end, 4); offset += 64; }
+    if (bytes & 32) { addTile(out, offset, end, 2); offset += 32; }
+    if (bytes & 16) addTile(out, offset, end, 1);
+  }
+}
+
+/** out += factor · row */
+@inline
+export function addScaled(out: usize, row: usize, factor: f32, bytes: usize): void {
+  const c = splat(factor);
+  const end = out + bytes;
+  for (; out + 64 <= end; out += 64, row += 64) {
+    v128.store(out, addProduct(v128.load(out), c, v128.load(row)));
+    v128.store(out, addProduct(v128.load(out, 16), c, v128.load(row, 16)), 16);
+    v128.store(out, addProduct(v128.load(out, 32), c, v128.load(row, 32)), 32);
+    v128.store(out, addProduct(v128.load(out, 48), c, v128.load(row, 48)), 48);
+  }
+  for (; out < end; out += 16, row += 16) v128.store(out, addProduct(v128.load(out), c, v128.load(row)));
+}
+
+@inline
+export function dot(a: usize, b: usize, bytes: usize): f32 {
+  let even = splat(0), odd = even;
+  const end = a + bytes;
+  for (; a + 32 <= end; a += 32, b += 32) {
+    even = addProduct(even, v128.load(a), v128.load(b));
+    odd = addProduct(odd, v128.load(a, 16), v128.load(b, 16));
+  }
+  if (a < end) even = addProduct(even, v128.load(a), v128.load(b));
+  return sumLanes(f32x4.add(even, odd));
+}
+
+/** The products of one vector with four others. */
+@inline
+export function dotFour(vector: usize, a: usize, b: usize, c: usize, d: usize, bytes: usize): v128 {
+  let sa = splat(0), sb = sa, sc = sa, sd = sa;
+  const end = vector + bytes;
+  for (; vector + 32 <= end; vector += 32, a += 32, b += 32, c += 32, d += 32) {
+    const x = v128.load(vector), y = v128.load(vector, 16);
+    sa = f32x4.add(sa, addProduct(f32x4.mul(x, v128.load(a)), y, v128.load(a, 16)));
+    sb = f32x4.add(sb, addProduct(f32x4.mul(x, v128.load(b)), y, v128.load(b, 16)));
+    sc = f32x4.add(sc, addProduct(f32x4.mul(x, v128.load(c)), y, v128.load(c, 16)));
+    sd = f32x4.add(sd, addProduct(f32x4.mul(x, v128.load(d)), y, v128.load(d, 16)));
+  }
+  if (vector < end) {
+    const x = v128.load(vector);
+    sa = addProduct(sa, x, v128.load(a));
+    sb = addProduct(sb, x, v128.load(b));
+    sc = addProduct(sc, x, v128.load(c));
+    sd = addProduct(sd, x, v128.load(d));
+  }
+  return sumEach(sa, sb, sc, sd);
+}
+
+/** outᵢ = vector · rowᵢ for `count` rows. */
+export function dotRows(out: usize, vector: usize, bytes: usize, rows: usize, stride: usize, count: i32): void {
+  for (; count >= 4; count -= 4, rows += stride * 4, out += 16) {
+    v128.store(out, dotFour(vector, rows, rows + stride, rows + stride * 2, rows + stride * 3, bytes));
+  }
+  for (; count > 0; count--, rows += stride, out += 4) store<f32>(out, dot(vector, rows, bytes));
+}
+
+@inline
+export function scale(at: usize, factor: f32, bytes: usize): void {
+  const c = splat(factor);
+  for (const end = at + bytes; at < end; at += 16) v128.store(at, flush(f32x4.mul(c, v128.load(at))));
+}
+
+@inline
+export function copy(out: usize, from: usize, bytes: usize): void {
+  const end = out + bytes;
+  for (; out + 32 <= end; out += 32, from += 32) {
+    v128.store(out, v128.load(from));
+    v128.store(out, v128.load(from, 16), 16);
+  }
+  if (out < end) v128.store(out, v128.load(from));
+}
+
+export function scaleTable(table: Table, factor: f32): void {
+  scale(table.data, factor, table.stride * table.rows);
+}
+
+/** Sets one row of `out` to a multiple of the start of `vector`. */
+export function storeRow(out: Table, index: i32, vector: Table, factor: f32): void {
+  copy(out.row(index), vector.data, out.stride);
+  if (factor != 1) scale(out.row(index), factor, out.stride);
+}

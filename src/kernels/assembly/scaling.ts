@@ -1,0 +1,82 @@
+import { addProduct, clamp, splat } from './simd';
+import { Table } from './table';
+
+// The rows of the float64 statistics table, as in src/features/scaler.ts.
+const enum Stat { Centre, Gain, Offset, Spread, Count, Chances, Streak }
+
+/** Deviations count for at most this many spreads, so that one absurd value moves the scale little. */
+const WINSOR: f64 = 4;
+/** Values this many times too large or too small for the scale, time after time, mean that its unit has changed. */
+const OFF_SCALE: f64 = 10;
+const WINDOW: f64 = 4000;
+
+@inline
+function scalePair(raw: usize, stats: usize, stride: usize): v128 {
+  const x = v128.load(raw);
+  const deviation = f64x2.mul(f64x2.sub(x, v128.load(stats)), v128.load(stats + stride * Stat.Gain));
+  const value = f64x2.add(deviation, v128.load(stats + stride * Stat.Offset));
+  return f32x4.demote_f64x2_zero(v128.and(value, f64x2.eq(x, x)));
+}
+
+/** Standardises a raw row, gaps becoming zero, and compresses the tails. */
+export function scaleInputs(out: Table, raw: Table, stats: Table, knee: f32, limit: f32): void {
+  for (let at: usize = 0; at < out.stride; at += 16) {
+    const low = scalePair(raw.data + at * 2, stats.data + at * 2, stats.stride);
+    const high = scalePair(raw.data + at * 2 + 16, stats.data + at * 2 + 16, stats.stride);
+    const z = clamp(f32x4.shuffle(low, high, 0, 1, 4, 5), splat(limit));
+    const soft = f32x4.div(z, f32x4.sqrt(addProduct(splat(1), f32x4.mul(z, z), splat(knee))));
+    v128.store(out.data + at, v128.and(soft, f32x4.gt(f32x4.abs(soft), splat(1e-6))));
+  }
+}
+
+@inline
+function nextStreak(streak: f64, x: f64, centre: f64, spread: f64): f64 {
+  if (abs(x - centre) > OFF_SCALE * spread) return max(streak, 0) + 1;
+  if (x == 0) return streak > 0 ? streak - 1 : streak;
+  if (abs(x) * OFF_SCALE < abs(centre) + spread) return min(streak, 0) - 1;
+  return max(streak - 1, 0);
+}
+
+/** Folds a raw row into each input's running centre and spread. Indicators, marked by a negative count, keep theirs. */
+export function observeInputs(raw: Table, stats: Table, winsor: f64): void {
+  const stride = stats.stride;
+  for (let i = 0; i < raw.columns; i++) {
+    const at = stats.data + (<usize>i << 3);
+    let count = load<f64>(at + stride * Stat.Count);
+    if (count < 0) continue;
+    const chances = load<f64>(at + stride * Stat.Chances) + 1;
+    store<f64>(at + stride * Stat.Chances, chances);
+    const x = load<f64>(raw.data + (<usize>i << 3));
+    if (x != x) continue;
+
+    let centre = load<f64>(at), spread = load<f64>(at + stride * Stat.Spread);
+    let streak = nextStreak(load<f64>(at + stride * Stat.Streak), x, centre, spread);
+    if (count == 0 || abs(streak) > min(64, 8 + count / 4)) {
+      centre = x;
+      spread = streak = count = 0;
+      store<f64>(at + stride * Stat.Chances, 1);
+    }
+    count++;
+    const rate = max(2 / (count + 1), 1 / WINDOW);
+    if (spread > 0) {
+      const z = max(-winsor, min(winsor, (x - centre) / spread));
+      centre += rate * z * spread;
+      spread = max(1e-300, spread * sqrt((1 - rate) * (1 + rate * z * z)));
+    } else if (x != centre) {
+      spread = max(1e-300, abs(x - centre) * sqrt(rate * (1 - rate)));
+      centre += rate * (x - centre);
+    }
+    // That an input is there at all is news when it is usually absent, or never varies.
+    const absent = count == 1 ? 0 : 1 - count / chances;
+    store<f64>(at, centre);
+    store<f64>(at + stride * Stat.Gain, spread > 0 ? 1 / spread : 0);
+    store<f64>(at + stride * Stat.Offset, spread > 0 ? max(0, 2 * absent - 1) : min(1, 2 * absent));
+    store<f64>(at + stride * Stat.Spread, spread);
+    store<f64>(at + stride * Stat.Count, count);
+    store<f64>(at + stride * Stat.Streak, streak);
+  }
+}
+
+export function clearRaw(raw: Table): void {
+  for (let at: usize = 0; at < raw.stride; at += 16) v128.store(raw.data + at, f64x2.splat(NaN));
+}

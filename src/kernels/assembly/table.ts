@@ -1,0 +1,31 @@
+/** A row-major matrix that the host allocated. Rows are padded with zeros to a multiple of 16 bytes. */
+@unmanaged
+export class Table {
+  data: usize;
+  rows: i32;
+  columns: i32;
+  /** Bytes from one row to the next. */
+  stride: usize;
+
+  @inline row(index: i32): usize {
+    return this.data + <usize>index * this.stride;
+  }
+
+  @inline get(row: i32, column: i32): f32 {
+    return load<f32>(this.row(row) + (<usize>column << 2));
+  }
+
+  @inline set(row: i32, column: i32, value: f32): void {
+    store<f32>(this.row(row) + (<usize>column << 2), value);
+  }
+}
+
+/** The bytes that so many floats take in whole vectors. */
+@inline
+export function padded(floats: i32): usize {
+  return <usize>((floats + 3) & ~3) << 2;
+}
+
+export function heapBase(): usize {
+  return __heap_base;
+}

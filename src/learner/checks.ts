@@ -1,0 +1,19 @@
+import { InputError } from '../errors.ts';
+import { RecordWalker } from '../features/record-walker.ts';
+import { LIMITS } from '../limits.ts';
+import { checkLabel } from './classes.ts';
+
+const ignore = (): void => {};
+const walker = new RecordWalker({}, { number: ignore, category: ignore, text: ignore });
+
+/** Throws the `InputError` that `learn` would, bar the limit on classes. A label of null or undefined is none. */
+export function checkExample(features: unknown, label?: unknown): void {
+  walker.walk(features);
+  if (label !== undefined && label !== null) checkLabel(label);
+}
+
+export function checkWeight(weight: unknown): void {
+  if (typeof weight === 'number' && weight >= 0 && weight <= LIMITS.weight) return;
+  const given = typeof weight === 'number' ? weight : `of type ${typeof weight}`;
+  throw new InputError(`a weight must be a number from 0 to ${LIMITS.weight}, not ${given}`);
+}

@@ -1,0 +1,65 @@
+import { InputError } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import type { Stateful } from '../snapshot/state.ts';
+import type { Label } from '../types.ts';
+
+export function checkLabel(label: unknown): asserts label is Label {
+  if (typeof label === 'string') {
+    if (label.length <= LIMITS.labelLength) return;
+    throw new InputError(`the label "${label.slice(0, 40)}…" is over ${LIMITS.labelLength} characters long`);
+  }
+  if (typeof label === 'boolean' || Number.isFinite(label)) return;
+  const given = typeof label === 'number' || label == null ? String(label) : `of type ${typeof label}`;
+  throw new InputError(`a label must be a string, a finite number or a boolean, not ${given}`);
+}
+
+/** The classes in order of first appearance. Labels with the same text are one class. */
+export class Classes implements Stateful<Label[]> {
+  /** Replaced, never changed, when a class is added. */
+  labels: readonly Label[] = Object.freeze([]);
+  #texts: string[] = [];
+  /** Holds each label both as first given and as text, so that the usual look-up converts nothing. */
+  readonly #indices = new Map<Label, number>();
+  #blank: Record<string, number> = {};
+
+  get size(): number {
+    return this.#texts.length;
+  }
+
+  /** The class's index, or -1 for a label that is valid but new. */
+  indexOf(label: unknown): number {
+    const index = this.#indices.get(label as Label);
+    if (index !== undefined) return index;
+    checkLabel(label);
+    return this.#indices.get(String(label)) ?? -1;
+  }
+
+  checkRoom(newClasses: number, label: Label): void {
+    if (this.size + newClasses <= LIMITS.classes) return;
+    throw new InputError(`the label "${label}" would take the model past its limit of ${LIMITS.classes} classes`);
+  }
+
+  add(label: Label): number {
+    const index = this.#texts.push(String(label)) - 1;
+    this.#indices.set(label, index).set(String(label), index);
+    this.labels = Object.freeze([...this.labels, label === 0 ? 0 : label]);
+    // A computed key in a literal is an own property, even when it is `__proto__`.
+    this.#blank = { ...this.#blank, [String(label)]: 0.5 };
+    return index;
+  }
+
+  /** A plain object with one value for each class, keyed by the label's text. */
+  keyed(values: ArrayLike<number>): Record<string, number> {
+    const record = { ...this.#blank };
+    for (let i = 0; i < this.#texts.length; i++) record[this.#texts[i]] = values[i];
+    return record;
+  }
+
+  save(): Label[] {
+    return this.labels.slice();
+  }
+
+  load(labels: Label[]): void {
+    for (const label of labels) this.add(label);
+  }
+}
