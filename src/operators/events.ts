@@ -36,8 +36,8 @@ export type Predicted<E> = With<Accepted<E>, { prediction: Prediction }>;
 /** `suspicion` is the probability that the event's label is wrong, or null if it had none. */
 export type Learned<E> = With<Accepted<E>, { prediction: Prediction; suspicion: number | null }>;
 
-export interface JoinedFields {
-  label: Label;
+export interface JoinedFields<L = Label> {
+  label: L;
   weight: number | undefined;
   trusted: boolean | undefined;
   late: true;
@@ -47,4 +47,7 @@ export interface JoinedFields {
   correction: boolean;
 }
 
-export type Joined<E> = With<Accepted<E>, JoinedFields>;
+type OwnLabel<E> = 'label' extends keyof E ? NonNullable<E['label' & keyof E]> : never;
+
+/** An event of type `E` with its own label, or with one from a record of type `L`. */
+export type Joined<E, L extends LabelEvent> = With<Accepted<E>, JoinedFields<L['label'] | OwnLabel<Accepted<E>>>>;

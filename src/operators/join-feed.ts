@@ -22,7 +22,7 @@ export class JoinFeed<E extends StreamEvent | Rejection, L extends LabelEvent> {
     this.#times = times;
   }
 
-  event(event: E): Joined<E> | Rejected<E> | null {
+  event(event: E): Joined<E, L> | Rejected<E> | null {
     if (isRejected(event)) return event as Rejected<E>;
     try {
       this.#checkIsRecord(event);
@@ -39,7 +39,7 @@ export class JoinFeed<E extends StreamEvent | Rejection, L extends LabelEvent> {
     }
   }
 
-  label(label: L): Joined<E> | Rejected<L> | null {
+  label(label: L): Joined<E, L> | Rejected<L> | null {
     try {
       this.#checkIsRecord(label);
       return toEmit(this.#join.addLabel(label.id, label, this.#tick('labelTime', this.#times?.labelTime(label))));
@@ -76,14 +76,19 @@ export class JoinFeed<E extends StreamEvent | Rejection, L extends LabelEvent> {
 
 type Given = Omit<LabelEvent, 'id'>;
 
-function toEmit<E>(result: JoinResult<unknown, Given>): Joined<E> | null {
+function toEmit<E, L extends LabelEvent>(result: JoinResult<unknown, Given>): Joined<E, L> | null {
   if (result.outcome !== 'matched' && result.outcome !== 'corrected') return null;
   return joined(result.event as E, result.label, result.delay, result.outcome === 'corrected');
 }
 
-function joined<E>(event: E, { label, weight, trusted }: Given, delay: number, correction: boolean): Joined<E> {
+function joined<E, L extends LabelEvent>(
+  event: E,
+  { label, weight, trusted }: Given,
+  delay: number,
+  correction: boolean,
+): Joined<E, L> {
   // Trust belongs to one label; a weight may belong to the event.
   weight ??= (event as StreamEvent).weight;
   const fields: JoinedFields = { label, weight, trusted, late: true, delay, correction };
-  return extend(event, fields) as Joined<E>;
+  return extend(event, fields) as Joined<E, L>;
 }

@@ -18,9 +18,9 @@ import { JoinFeed, type RecordTimes } from './join-feed.ts';
  */
 export function joinLabels<E extends StreamEvent | Rejection, L extends LabelEvent>(
   labels: ObservableInput<L>,
-  join: LabelJoin | NoInfer<LabelJoin<Accepted<E>, L> | JoinOptions<Accepted<E>, L>> = {},
+  join: LabelJoin | NoInfer<LabelJoin<Accepted<E>, L>> | NoInfer<JoinOptions<Accepted<E>, L>> = {},
   times?: NoInfer<RecordTimes<Accepted<E>, L>>,
-): OperatorFunction<E, Joined<E> | Rejected<E> | Rejected<L>> {
+): OperatorFunction<E, Joined<E, L> | Rejected<E> | Rejected<L>> {
   if (!(join instanceof LabelJoin)) resolveLimits(join);
   if (times !== undefined && (typeof times.eventTime !== 'function' || typeof times.labelTime !== 'function')) {
     throw new TypeError('Joining on record time needs both functions, eventTime and labelTime');
