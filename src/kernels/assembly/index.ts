@@ -8,3 +8,4 @@ export { clearRaw, observeInputs, scaleInputs } from './scaling';
 export { learnSoftmax, loosen, mistakes, softmax } from './softmax';
 export { learnSparse, scoreSparse } from './sparse';
 export { heapBase } from './table';
+export * from './batch';
