@@ -1,0 +1,60 @@
+import { isUtf8 } from 'node:buffer';
+import { setImmediate } from 'node:timers/promises';
+import { RowError } from './errors.ts';
+import type { Block } from './types.ts';
+
+/** The longest row that is read: in bytes for a line, in characters for a row that spans lines. */
+export const MAX_ROW_LENGTH: number = 16 * 2 ** 20;
+
+const LF = 0x0a;
+const CR = 0x0d;
+
+/** Regroups bytes as whole lines of text, whichever line ends they had. */
+export async function* readBlocks(chunks: AsyncIterable<Buffer>, signal?: AbortSignal): AsyncGenerator<Block> {
+  let line = 1;
+  let unfinished: Buffer[] = [];
+  let unfinishedBytes = 0;
+  let endedInCr = false;
+
+  function* decode(bytes: Buffer): Generator<Block> {
+    let text = bytes.toString('utf8', endedInCr && bytes[0] === LF ? 1 : 0);
+    endedInCr = bytes.at(-1) === CR;
+    if (line === 1) text = text.replace(/^\uFEFF/, '');
+    if (text.includes('\r')) text = text.replaceAll('\r\n', '\n').replaceAll('\r', '\n');
+    const valid = isUtf8(bytes);
+    if (!valid) text = text.slice(0, text.lastIndexOf('\n', text.indexOf('\uFFFD')) + 1);
+    if (text) yield { text, line };
+    line += countLines(text);
+    if (!valid)
+      throw new RowError(line, 'this is not UTF-8 text. Save the file as "CSV UTF-8", or convert it with iconv');
+  }
+
+  try {
+    for await (const chunk of chunks) {
+      const end = Math.max(chunk.lastIndexOf(LF), chunk.lastIndexOf(CR)) + 1;
+      if (end > 0) {
+        yield* decode(Buffer.concat([...unfinished, chunk.subarray(0, end)]));
+        unfinished = [];
+        unfinishedBytes = 0;
+      }
+      unfinished.push(chunk.subarray(end));
+      unfinishedBytes += chunk.length - end;
+      if (unfinishedBytes > MAX_ROW_LENGTH) throw new RowError(line, `longer than ${MAX_ROW_LENGTH / 2 ** 20} MB`);
+      if (signal?.aborted) return;
+    }
+  } catch (error) {
+    if (signal?.aborted) return;
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!code?.startsWith('Z_')) throw error;
+    throw new RowError(line, `the gzip data is damaged or cut short (${message})`, { cause: error });
+  }
+  // Ctrl-C also ends the writer of a pipe, often in mid-row. Let the signal arrive before trusting that row.
+  await setImmediate();
+  if (unfinishedBytes > 0 && !signal?.aborted) yield* decode(Buffer.concat([...unfinished, Buffer.of(LF)]));
+}
+
+export function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}

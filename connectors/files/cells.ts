@@ -1,0 +1,63 @@
+import { findDateOrder, parseDate } from './dates.ts';
+import { findDecimalMark, type NumberStyle, PLAIN, parseNumber } from './numbers.ts';
+import type { DateOrder, ReadOptions } from './types.ts';
+
+export type Value = number | boolean | string | Date | null;
+
+const NINE = 57;
+const WHOLE = /^-?\d+$/;
+const GAPS = /^(?:\?|n\/?a|nan|null|\\n|<na>|#(?:n\/a|div\/0!|value!|num!|ref!|null!|name\?))$/i;
+/** These are gaps among inputs, but could well name a class. */
+const INPUT_GAPS = /^(?:None|NaT|[-–—.]|[+-]?[iI]nf(?:inity)?)$/;
+
+/**
+ * How one file spells its gaps, numbers and dates. Each cell is typed by itself, not by its column, so it means the
+ * same wherever in a stream it comes, and in whichever file.
+ */
+export class CellReader implements NumberStyle {
+  readonly decimal: NumberStyle['decimal'];
+  readonly pointByDefault: boolean;
+  /** Whether a cell that looks like a number may have been named as a gap, as -999 often is. */
+  readonly hasOwnGaps: boolean;
+  readonly #dates: DateOrder | undefined;
+  readonly #gaps: ReadonlySet<string> | undefined;
+
+  /** The sample of cells settles what the options leave open. */
+  constructor(options: ReadOptions, sample: readonly string[], delimiter: string) {
+    this.decimal = options.decimal ?? findDecimalMark(sample) ?? (delimiter === ',' ? '.' : undefined);
+    this.pointByDefault = delimiter !== ';';
+    this.#dates = options.dates ?? findDateOrder(sample);
+    this.#gaps = options.missing && new Set(options.missing);
+    this.hasOwnGaps = options.missing?.some((gap) => /\d/.test(gap)) ?? false;
+  }
+
+  isGap(text: string): boolean {
+    return text === '' || (this.#gaps ? this.#gaps.has(text) : GAPS.test(text));
+  }
+
+  /** The quick way through for most numbers. Undefined leaves the cell to `value`. */
+  plainNumber(cell: string): number | undefined {
+    if (this.hasOwnGaps || !(cell.charCodeAt(0) <= NINE)) return undefined;
+    return (this.decimal === '.' ? PLAIN : WHOLE).test(cell) ? Number(cell) : undefined;
+  }
+
+  /** The value of a cell that has been through `clean`. */
+  value(text: string): Value {
+    if (this.isGap(text)) return null;
+    if (/[\d０-９]/.test(text)) return parseNumber(text, this) ?? parseDate(text, this.#dates) ?? text.normalize();
+    if (!this.#gaps && INPUT_GAPS.test(text)) return null;
+    if (/^(?:true|false)$/i.test(text)) return text.length === 'true'.length;
+    return text.normalize();
+  }
+}
+
+/** A cell without its padding, and without the quotes that padding hid from the parser. */
+export function clean(cell: string): string {
+  const text = cell.trim();
+  return cell[0] === ' ' && /^"[^"]*"$/.test(text) ? text.slice(1, -1).trim() : text;
+}
+
+/** A copy to keep: a slice of a block would hold the whole block in memory. */
+export function detach(text: string): string {
+  return structuredClone(text);
+}

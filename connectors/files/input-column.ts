@@ -1,0 +1,72 @@
+import { InputError } from '../../src/errors.ts';
+import { type CellReader, clean, detach, type Value } from './cells.ts';
+import { fold } from './columns.ts';
+import { quote } from './errors.ts';
+import type { ReadOptions } from './types.ts';
+
+const MOST_REMEMBERED = 1000;
+const LONGEST_REMEMBERED = 60;
+const WITH_UNIT = /^(-?\d[\d.,]*) ?([\p{L}°/]{1,5})$/u;
+
+/** Reads the cells of one input. */
+export class InputColumn {
+  readonly name: string;
+  readonly #cells: CellReader;
+  readonly #isString: boolean;
+  readonly #onNote: ReadOptions['onNote'];
+  readonly #remembered = new Map<string, Value>();
+  /** Whether text here would be a surprise that the user has not yet heard of. */
+  #expectsNumbers: boolean;
+
+  constructor(name: string, sample: readonly string[], cells: CellReader, options: ReadOptions) {
+    this.name = name;
+    this.#cells = cells;
+    this.#isString = options.strings?.includes(name) ?? false;
+    this.#onNote = options.onNote;
+    const filled = sample.filter((cell) => !cells.isGap(cell));
+    const numeric = filled.filter((cell) => /^-?\d[\d.,]*(?: \S{1,5})?$/.test(cell));
+    this.#expectsNumbers = !this.#isString && numeric.length > filled.length / 2;
+  }
+
+  /** `line` is for the note on the first text in a column of numbers. */
+  read(cell: string, line: number): Value {
+    const plain = this.#isString ? undefined : this.#cells.plainNumber(cell);
+    if (plain !== undefined) return plain;
+    const remember = cell.length <= LONGEST_REMEMBERED;
+    const remembered = remember ? this.#remembered.get(cell) : undefined;
+    if (remembered !== undefined) return remembered;
+
+    if (!remember || this.#remembered.size >= MOST_REMEMBERED) return this.#parse(clean(cell), line);
+    const kept = detach(cell);
+    const value = this.#parse(clean(kept), line);
+    this.#remembered.set(kept, value);
+    return value;
+  }
+
+  #parse(text: string, line: number): Value {
+    // pandas writes the code 12 as 12.0 once its column has a gap.
+    if (this.#isString) return this.#cells.isGap(text) ? null : text.normalize().replace(/^(-?\d+)\.0$/, '$1');
+    let value: Value;
+    try {
+      value = this.#cells.value(this.#withoutOwnUnit(text));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      throw new InputError(`in column ${quote(this.name)}, ${error.message}`, { cause: error });
+    }
+    if (typeof value === 'string' && this.#expectsNumbers) {
+      this.#expectsNumbers = false;
+      this.#onNote?.(
+        `line ${line}: ${quote(text)} in column ${quote(this.name)} is not a number. Such cells are read as categories, ` +
+          'and the numbers as numbers (--categorical makes them all categories)',
+      );
+    }
+    return value;
+  }
+
+  /** "12 kg" is 12 in a column named weight_kg. Anywhere else, the next cell might be in grams. */
+  #withoutOwnUnit(text: string): string {
+    const match = WITH_UNIT.exec(text);
+    const lastWord = match && /[\s_([]([^\s_([]+?)[)\]]?$/.exec(this.name)?.[1];
+    return match && lastWord && fold(lastWord) === fold(match[2]) ? match[1] : text;
+  }
+}

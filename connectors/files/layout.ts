@@ -1,0 +1,87 @@
+import { InputError } from '../../src/errors.ts';
+import { clean } from './cells.ts';
+import { expectedNames, fold } from './columns.ts';
+import { quote, RowError } from './errors.ts';
+import { type Row, splitRows } from './split.ts';
+import type { ReadOptions } from './types.ts';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const MOST_ROWS_ABOVE_HEADER = 30;
+
+export interface Layout {
+  delimiter: string;
+  header: string[];
+  /** The first line below the header. */
+  firstLine: number;
+  /** The first rows that are as wide as the header. */
+  sample: string[][];
+}
+
+/** Finds a table's delimiter and header in its first lines, past any title or comments. */
+export function findLayout(head: string, options: ReadOptions): Layout {
+  const expected = new Set(options.header === false ? [] : expectedNames(options).map(fold));
+  const delimiters = options.delimiter ? [options.delimiter] : DELIMITERS.filter((d) => d === ',' || head.includes(d));
+  const candidates = delimiters.map((delimiter) => tryDelimiter(head, delimiter, expected));
+  const { delimiter, top, rows, matches } = candidates.reduce((best, next) => {
+    const lead = next.matches - best.matches || next.fit - best.fit;
+    return lead > 0 ? next : best;
+  });
+  if (!top) throw new InputError('there are no rows');
+
+  const sample = rows.map((row) => row.cells.map(clean));
+  const names = top.cells.map(clean);
+  if (options.header === false) {
+    return { delimiter, header: names.map((_, i) => String(i + 1)), firstLine: top.line, sample: [names, ...sample] };
+  }
+  if (matches === 0 && names.filter((name) => /^-?[\d.,]+$/.test(name)).length > names.length / 2) {
+    throw new RowError(
+      top.line,
+      'these look like values, not column names. With --no-header the columns are 1, 2, 3...',
+    );
+  }
+  const seen = new Set<string>();
+  for (const name of names.filter(Boolean)) {
+    if (seen.has(name)) throw new RowError(top.line, `two columns are named ${quote(name)}`);
+    seen.add(name);
+  }
+  return { delimiter, header: names.map((name) => name.normalize()), firstLine: top.nextLine, sample };
+}
+
+interface Candidate {
+  delimiter: string;
+  top: Row | undefined;
+  rows: Row[];
+  /** How many of the expected names `top` has. */
+  matches: number;
+  /** How many rows this delimiter splits as it splits `top`, and for a tie, how finely. */
+  fit: number;
+}
+
+function tryDelimiter(head: string, delimiter: string, expected: ReadonlySet<string>): Candidate {
+  const all = splitRows({ text: head, line: 1 }, delimiter).rows.filter((row) => filled(row) > 0);
+  const first = all.slice(0, MOST_ROWS_ABOVE_HEADER);
+  const width = commonest(all.map((row) => row.cells.length));
+  const usuallyFilled = commonest(all.map(filled));
+
+  const counts = first.map((row) => new Set(row.cells.map((c) => fold(clean(c))).filter((c) => expected.has(c))).size);
+  const matches = Math.max(0, ...counts);
+  const named = first.filter((_, i) => matches > 0 && counts[i] === matches);
+  // One name may be missing, above a column of row numbers.
+  const isFull = (row: Row): boolean =>
+    row.cells.length === width && filled(row) >= Math.max(usuallyFilled - 1, Math.min(usuallyFilled, 2));
+  const top = named[0] ?? first.find(isFull) ?? first[0];
+
+  const rows = all.filter((row) => top && row.line > top.line && row.cells.length === top.cells.length);
+  const columns = top?.cells.length ?? 0;
+  return { delimiter, top, rows, matches, fit: columns > 1 ? rows.length + 1 - 1 / columns : 0 };
+}
+
+function filled(row: Row): number {
+  return row.cells.filter((cell) => cell.trim() !== '').length;
+}
+
+function commonest(values: number[]): number {
+  const counts = new Map<number, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0] ?? 0;
+}

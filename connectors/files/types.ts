@@ -1,0 +1,93 @@
+import type { Features, Label } from '../../src/types.ts';
+import type { RowError } from './errors.ts';
+
+export type DecimalMark = '.' | ',';
+export type DateOrder = 'dmy' | 'mdy';
+
+/** Column names match whatever their letter case, spaces, hyphens and underscores. */
+export interface ReadOptions {
+  /** The column of labels. Like `truth`, `weight` and `trusted`, it is never an input. */
+  label?: string;
+  /** A second column of labels, to score against. */
+  truth?: string;
+  weight?: string;
+  trusted?: string;
+  /** The column that identifies a row. By default it is found by its name. */
+  id?: string;
+  /** Columns to leave out. */
+  ignore?: readonly string[];
+  /** Columns that are inputs although they look like row ids. */
+  keep?: readonly string[];
+  /** Columns whose cells stay strings, however they look. */
+  strings?: readonly string[];
+  /** Columns that must exist, beside those named by `label`, `truth`, `weight`, `trusted` and `id`. */
+  required?: readonly string[];
+  /** The inputs that a model already has. Columns that match them take their spelling. */
+  known?: readonly string[];
+  /** Leave out every column that is not in `known`. */
+  onlyKnown?: boolean;
+  /** The classes that a model already has. Labels that match them take their spelling. */
+  classes?: readonly Label[];
+  /** Labels that differ only in letter case, a closing period or a trailing ".0" are different classes. */
+  exactLabels?: boolean;
+  /** The cells that mean a gap, beside the empty one, in place of NA, ?, null and the like. */
+  missing?: readonly string[];
+  delimiter?: string;
+  decimal?: DecimalMark;
+  dates?: DateOrder;
+  /** False for a table without a header, whose columns are then named 1, 2, 3... */
+  header?: boolean;
+  /** Read the strings of JSON records as a table's cells are read, so that they can be numbers and dates. */
+  parseStrings?: boolean;
+  /** When a pipe pauses, settle the layout on the rows so far instead of waiting for a full sample. */
+  eager?: boolean;
+  /** Ends the reading, without an error, after the last whole row. */
+  signal?: AbortSignal;
+  /** Receives each unusable row, which is then skipped. Without it, the first one is thrown after the rows before it. */
+  onBadRow?: (error: RowError) => void;
+  /** Hears, once each, of the choices that the reader made and a user may want to overrule. */
+  onNote?: (note: string) => void;
+}
+
+/** Inputs that are all numbers, row after row, as `learnMany` takes them. */
+export interface NumericInputs {
+  columns: readonly string[];
+  values: Float64Array;
+}
+
+/** What is known of each row beside its inputs. A list is empty when no column feeds it. */
+export interface Annotations {
+  labels: (Label | null)[];
+  truths: (Label | null)[];
+  weights: number[];
+  trusted: boolean[];
+  ids: string[];
+}
+
+/** Consecutive rows of a file. */
+export interface Batch extends Annotations {
+  format: 'table' | 'jsonl';
+  /** The line of the file on which each row starts. */
+  lines: number[];
+  /** Present when the rows can go to `learnMany` and `predictMany` as they are. */
+  numeric?: NumericInputs;
+  features(row: number): Features;
+  /** The file's column names. JSON Lines have the one column `record`. */
+  header: readonly string[];
+  /** A row as the file has it, one cell for each name in `header`. */
+  cells(row: number): string[];
+}
+
+/** Whole lines, each ending in \n. */
+export interface Block {
+  text: string;
+  /** The number of the first line, counted from 1. */
+  line: number;
+}
+
+/** Turns the blocks of one file, in order, into its rows. */
+export interface RowParser {
+  parse(block: Block): Iterable<Batch | RowError>;
+  /** Settles what the last block left open. */
+  end(): Iterable<Batch | RowError>;
+}

@@ -1,0 +1,67 @@
+import { describe, expect, it } from 'vitest';
+import { read } from './helpers.ts';
+
+const lines = (...records: unknown[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
+
+describe('JSON Lines', () => {
+  it('reads flat records and events alike, and keeps the truth out of both', async () => {
+    const features = { x: 1, user: { tags: ['a'] }, zip: 'N1' };
+    const about = { id: 'e1', label: 0, truth: false };
+    const flat = await read(lines({ ...features, ...about }), { truth: 'truth' });
+    const events = await read(lines({ features, ...about }), { truth: 'truth' });
+    expect(flat.rows).toEqual([{ line: 1, features, ...about }]);
+    expect(events.rows).toEqual([{ line: 1, features, ...about, weight: 1, trusted: false }]);
+  });
+
+  it('keeps the truth out wherever it is and however a later record spells it', async () => {
+    const content = lines(
+      { features: { x: 1, truth: 'b' }, label: 'a' },
+      { features: { X: 2, Truth: 'a' }, LABEL: 'b' },
+    );
+    const { rows } = await read(content, { truth: 'truth' });
+    expect(rows.map(({ features, label, truth }) => [features, label, truth])).toEqual([
+      [{ x: 1 }, 'a', 'b'],
+      [{ x: 2 }, 'b', 'a'],
+    ]);
+  });
+
+  it("takes an event's weight and trust, but not its inputs of those names", async () => {
+    const features = { weight: 70, label: 'own brand' };
+    const { rows } = await read(
+      lines({ features, label: 'a' }, { features: [1, 2], label: 'a', weight: 2, trusted: true }),
+    );
+    expect(rows).toMatchObject([
+      { features, weight: 1, trusted: false },
+      { features: { 0: 1, 1: 2 }, weight: 2, trusted: true },
+    ]);
+  });
+
+  it('leaves strings as strings, with a note, unless told to parse them', async () => {
+    const content = lines({ x: '12.5', day: '2024-01-31', label: 'a' });
+    const plain = await read(content);
+    expect(plain.rows[0].features).toEqual({ x: '12.5', day: '2024-01-31' });
+    expect(plain.notes).toEqual([expect.stringContaining('--parse-strings'), expect.stringContaining('"day"')]);
+    expect((await read(content, { parseStrings: true })).rows[0].features).toEqual({
+      x: 12.5,
+      day: new Date('2024-01-31'),
+    });
+  });
+
+  it('skips blank lines and comments, and takes any key', async () => {
+    const { rows } = await read('\uFEFF// exported\r\n\r\n{"__proto__":1,"label":null}\r\n');
+    expect(rows).toMatchObject([{ line: 3, label: null }]);
+    expect(Object.keys(rows[0].features)).toEqual(['__proto__']);
+  });
+
+  it.each([
+    ['{"x":1,"label":"a"}\n{"x":\n', /line 2: not valid JSON/],
+    ['{"x":1,"label":"a"}\n{"x":1,"label":[1]}\n', /line 2: the label .* is not a single value/],
+    ['[\n  {"x":1,"label":"a"}\n]\n', /line 1: expected one JSON object on each line/],
+  ])('names the line of a fault in %j', async (content, message) => {
+    expect((await read(content)).error).toMatch(message);
+  });
+
+  it('refuses a truth column that is not there, since the real one would be learned from', async () => {
+    expect((await read(lines({ x: 1, label: 1, gold: 1 }), { truth: 'glod' })).error).toMatch(/no column "glod"/);
+  });
+});
