@@ -1,0 +1,55 @@
+import type { Command } from 'commander';
+import { quoteAll } from '../../../connectors/files/errors.ts';
+import { loadModel } from '../../../connectors/files/index.ts';
+import { OnlineClassifier } from '../../index.ts';
+import type { ModelStats } from '../../types.ts';
+import { percent, table, whole } from '../format.ts';
+import { abortOnClosedOutput } from '../interrupt.ts';
+import { noiseLines } from '../summary.ts';
+
+export function define(command: Command): void {
+  command
+    .description('Describe a saved model: what it has learned from, how noisy its labels were, and its options.')
+    .argument('[file]', 'a model saved by learn, fit or kafka')
+    .option('-m, --model <file>', 'the same, as the other commands name it')
+    .option('--json', 'print one JSON object')
+    .action(inspect);
+}
+
+async function inspect(file: string | undefined, flags: { model?: string; json?: boolean }): Promise<void> {
+  const path = file ?? flags.model;
+  if (path === undefined) throw new Error('name a model file');
+  const model = await loadModel(path);
+  abortOnClosedOutput();
+  const stats = model instanceof OnlineClassifier ? model.stats() : undefined;
+  const kind = stats ? 'online' : 'batch';
+  const options: object = Reflect.get(model, 'options') ?? {};
+  const { inputNames } = model;
+  if (flags.json) {
+    const classes = model.classes.map((label) => ({ label }));
+    process.stdout.write(`${JSON.stringify({ kind, classes, ...stats, inputNames, options })}\n`);
+    return;
+  }
+
+  const settings = Object.entries(options).filter(([, value]) => value != null && JSON.stringify(value) !== '[]');
+  const figures = [
+    ['Model', kind],
+    ['Inputs', inputNames.length > 0 ? quoteAll(inputNames, 30) : 'unnamed'],
+    ...(stats ? statLines(stats) : [['Classes', quoteAll(model.classes.map(String), 100)]]),
+    ['Options', settings.map(([name, value]) => `${name} ${JSON.stringify(value)}`).join(', ') || 'defaults'],
+  ];
+  process.stdout.write(`${table(figures, 'left')}\n${stats ? `\n${classTable(stats)}\n` : ''}`);
+}
+
+function statLines({ examples, trustedExamples, accuracy, noiseRate, drifts }: ModelStats): string[][] {
+  return [
+    ['Examples', `${whole(examples)} (${whole(trustedExamples)} trusted)`],
+    ...noiseLines(accuracy, noiseRate),
+    ['Drifts', whole(drifts)],
+  ];
+}
+
+function classTable({ classes }: ModelStats): string {
+  const rows = classes.map(({ label, examples, noiseRate }) => [String(label), whole(examples), percent(noiseRate)]);
+  return table([['Class', 'Examples', 'Noise'], ...rows], 'right');
+}

@@ -1,0 +1,122 @@
+import { existsSync, statSync } from 'node:fs';
+import type { Command } from 'commander';
+import { quote } from '../../../connectors/files/errors.ts';
+import { loadClassifier, type ReadOptions, replaceFile, saveModel } from '../../../connectors/files/index.ts';
+import { type ClassifierOptions, OnlineClassifier } from '../../index.ts';
+import { checkDestinations } from '../destinations.ts';
+import { count, positive } from '../flag-values.ts';
+import { percent, plural, whole } from '../format.ts';
+import { abortOnClosedOutput, abortOnInterrupt } from '../interrupt.ts';
+import { LearningRun } from '../learning-run.ts';
+import { addModelOptions, checkSavedOptions, modelOptions } from '../model-options.ts';
+import { addReadOptions, columnsOf, describeFailure, inputOf, type ReadFlags, readOptions } from '../read-options.ts';
+import { formatSummary, summarize } from '../summary.ts';
+import { Suspects } from '../suspects.ts';
+import { note, showProgress } from '../terminal.ts';
+
+interface Flags extends ReadFlags, Pick<ReadOptions, 'truth' | 'weight' | 'trusted'> {
+  label: string;
+  model?: string;
+  saveEvery: number;
+  suspects?: string;
+  maxSuspects: number;
+  report?: string;
+  late?: boolean;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description('Learn from CSV, TSV or JSON Lines, gzipped or not. Each row is predicted and scored, then learned.')
+    .argument('[file]', 'the rows; standard input if "-" or left out')
+    .option('-l, --label <column>', 'the labels to learn from', 'label')
+    .option('--truth <column>', 'score against these labels instead; the model never sees them')
+    .option('--weight <column>', 'how many examples each row counts as')
+    .option('--trusted <column>', 'true where the label is known to be right')
+    .option('-m, --model <file>', 'resume from this file if it exists, and save to it')
+    .option('--save-every <seconds>', 'how often to save during a long run', positive, 60)
+    .option('--suspects <file>', 'write the rows whose labels look wrong as CSV, worst first')
+    .option('--max-suspects <rows>', 'how many of the worst to write', count, 10_000)
+    .option('--report <file>', 'write a self-contained HTML report')
+    .option('--late', "don't lean on the last few labels: the model will predict long before labels come")
+    .option('--json', 'print the results as one JSON object');
+  addReadOptions(addModelOptions(command)).action(learn);
+}
+
+async function learn(file: string | undefined, flags: Flags): Promise<void> {
+  const input = inputOf(file);
+  checkDestinations(
+    { 'the input': input.file },
+    { '--model': flags.model, '--suspects': flags.suspects, '--report': flags.report, 'standard output': 1 },
+  );
+  const wanted = modelOptions(flags);
+  const model = await openModel(flags.model, wanted);
+  const signal = abortOnInterrupt();
+  abortOnClosedOutput();
+  const { label, truth, weight, trusted } = flags;
+  const required = [wanted.text, wanted.categorical, wanted.ignore].flatMap((names) => names ?? []);
+  const reading = { ...readOptions(flags), ...columnsOf(model), label, truth, weight, trusted, required, signal };
+
+  const run = new LearningRun(model);
+  const suspects = new Suspects(flags.suspects ? flags.maxSuspects : 0);
+  const progress = showProgress();
+  let savedAt = 0;
+  let failure: string | undefined;
+  try {
+    for await (const [batch, result] of run.learn(input.source, reading, flags.late ?? false)) {
+      suspects.add(batch, result);
+      progress.update(() => describeProgress(run));
+      if (flags.model && run.learned > 0 && run.seconds - savedAt >= flags.saveEvery) {
+        savedAt = run.seconds;
+        await saveModel(flags.model, model).catch((error) => note(`could not save yet: ${error.message}`));
+      }
+    }
+  } catch (error) {
+    failure = describeFailure(input.name, error);
+  }
+  progress.end();
+  if (run.learned === 0 && !failure && signal.aborted) return;
+  if (run.learned === 0) throw new Error(failure ?? `${input.name}: no row has a label in ${quote(label)}`);
+
+  const complete = !failure && !signal.aborted;
+  const summary = summarize(run, { scoredAgainst: truth ?? label, suspects: suspects.count, complete });
+  // The model goes first, and no file that fails to be written keeps the others back.
+  const saved = await attempt(flags.model, (path) => saveModel(path, model));
+  await attempt(flags.suspects, (path) => replaceFile(path, suspects.toCsv()));
+  process.stdout.write(flags.json ? `${JSON.stringify(summary)}\n` : formatSummary(summary));
+
+  if (flags.suspects && suspects.count > flags.maxSuspects) {
+    note(`${flags.suspects} has the worst ${whole(flags.maxSuspects)} suspects (--max-suspects allows more)`);
+  }
+  const kept = `Stopped after learning ${plural(run.learned, 'row')}${saved ? `, which ${flags.model} keeps` : ''}`;
+  if (failure) throw new Error(`${failure}\n${kept}.`);
+  if (signal.aborted) note(`interrupted. ${kept}.`);
+}
+
+async function openModel(path: string | undefined, wanted: ClassifierOptions): Promise<OnlineClassifier> {
+  // An empty file, as mktemp makes, is a place for a new model.
+  if (!path || !existsSync(path) || statSync(path).size === 0) return new OnlineClassifier(wanted);
+  const model = await loadClassifier(path);
+  checkSavedOptions(wanted, model.options);
+  return model;
+}
+
+/** Whether the file was asked for and written. */
+async function attempt(path: string | undefined, write: (path: string) => Promise<void>): Promise<boolean> {
+  if (path === undefined) return false;
+  try {
+    await write(path);
+    return true;
+  } catch (error) {
+    note(`could not write ${describeFailure(path, error)}`);
+    process.exitCode = 1;
+    return false;
+  }
+}
+
+function describeProgress(run: LearningRun): string {
+  const { rows, correct } = run.scores.counts();
+  const accuracy = percent(rows > 0 ? correct / rows : null);
+  const noise = percent(run.model.stats().noiseRate);
+  return `${plural(run.rows, 'row')}  accuracy ${accuracy}  noise ${noise}  drifts ${run.drifts}  ${whole(run.rows / run.seconds)}/s`;
+}

@@ -1,0 +1,60 @@
+import { type Batch, type ReadOptions, readRows, type RowError, type Source } from '../../connectors/files/index.ts';
+import type { OnlineClassifier } from '../index.ts';
+import { Scores } from '../stream/scores.ts';
+import type { Label, LearnManyResult } from '../types.ts';
+import { learnBatch } from './run-batch.ts';
+
+const MOST_DRIFTS_LISTED = 1000;
+
+/** One test-then-train pass over a source. Its figures stand whether or not the pass reaches the end. */
+export class LearningRun {
+  readonly scores: Scores = new Scores();
+  /** How many examples of this run had been learned when each of the first drifts was confirmed. */
+  readonly driftsAt: number[] = [];
+  rows = 0;
+  skipped = 0;
+  drifts = 0;
+  readonly model: OnlineClassifier;
+  readonly #versionAtStart: number;
+  readonly #startedAt = performance.now();
+
+  constructor(model: OnlineClassifier) {
+    this.model = model;
+    this.#versionAtStart = model.version;
+    model.onDrift(({ examples }) => {
+      if (++this.drifts <= MOST_DRIFTS_LISTED) this.driftsAt.push(examples - this.#versionAtStart);
+    });
+  }
+
+  get learned(): number {
+    return this.model.version - this.#versionAtStart;
+  }
+
+  get seconds(): number {
+    return (performance.now() - this.#startedAt) / 1000;
+  }
+
+  /** Yields each batch once it is learned and scored. A row that the model did not take has lost its labels. */
+  async *learn(source: Source, options: ReadOptions, late: boolean): AsyncGenerator<[Batch, LearnManyResult]> {
+    const onBadRow =
+      options.onBadRow &&
+      ((error: RowError): void => {
+        this.skipped++;
+        options.onBadRow?.(error);
+      });
+    for await (const batch of readRows(source, { ...options, onBadRow })) {
+      const { result, unused, failure } = learnBatch(this.model, batch, late, onBadRow);
+      const actual = actualLabels(batch);
+      for (const row of unused) batch.labels[row] = actual[row] = null;
+      this.rows += batch.lines.length - unused.size;
+      this.scores.addMany(actual, result, batch.labels);
+      yield [batch, result];
+      if (failure) throw failure;
+    }
+  }
+}
+
+/** The labels to score against. */
+export function actualLabels({ labels, truths }: Batch): (Label | null)[] {
+  return truths.length > 0 ? truths : labels;
+}

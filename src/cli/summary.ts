@@ -1,0 +1,102 @@
+import type { ClassScore, ScoreSummary } from '../stream/scores.ts';
+import type { ModelStats } from '../types.ts';
+import { percent, plural, table, whole } from './format.ts';
+import type { LearningRun } from './learning-run.ts';
+
+const MOST_DRIFTS_SHOWN = 5;
+
+/** What `hrvfl learn --json` prints. Every share is a fraction, or null with no rows behind it. */
+export interface Summary
+  extends Pick<
+    ScoreSummary,
+    'accuracy' | 'balancedAccuracy' | 'answeredAccuracy' | 'abstentions' | 'baselines' | 'confusion'
+  > {
+  rows: number;
+  learned: number;
+  scored: number;
+  skipped: number;
+  scoredAgainst: string;
+  classes: (ClassScore & { noiseRate: number | null })[];
+  recentAccuracy: ModelStats['accuracy'];
+  noiseRate: number;
+  suspects: number;
+  drifts: number;
+  driftsAt: number[];
+  seconds: number;
+  rowsPerSecond: number;
+  /** False if an interrupt or a bad row ended the run early. */
+  complete: boolean;
+}
+
+export function summarize(run: LearningRun, rest: Pick<Summary, 'scoredAgainst' | 'suspects' | 'complete'>): Summary {
+  const { rows, learned, skipped, drifts, driftsAt, seconds } = run;
+  const scores = run.scores.summary();
+  const stats = run.model.stats();
+  const noiseRates = new Map(stats.classes.map(({ label, noiseRate }) => [String(label), noiseRate]));
+  return {
+    rows,
+    learned,
+    scored: scores.rows,
+    skipped,
+    accuracy: scores.accuracy,
+    balancedAccuracy: scores.balancedAccuracy,
+    answeredAccuracy: scores.answeredAccuracy,
+    abstentions: scores.abstentions,
+    baselines: scores.baselines,
+    classes: scores.classes.map((score) => ({ ...score, noiseRate: noiseRates.get(String(score.label)) ?? null })),
+    confusion: scores.confusion,
+    recentAccuracy: stats.accuracy,
+    noiseRate: stats.noiseRate,
+    drifts,
+    driftsAt,
+    seconds,
+    rowsPerSecond: Math.round(rows / seconds),
+    ...rest,
+  };
+}
+
+export function formatSummary(summary: Summary): string {
+  const { rows, learned, skipped, baselines, abstentions, driftsAt } = summary;
+  const extras = [
+    rows > learned && `${whole(rows - learned)} not learned from`,
+    skipped > 0 && `${whole(skipped)} more skipped as bad`,
+    `${whole(summary.rowsPerSecond)} rows a second`,
+  ];
+  const shown = driftsAt.slice(0, MOST_DRIFTS_SHOWN).map(whole).join('; ');
+  const more = summary.drifts > MOST_DRIFTS_SHOWN ? '; ...' : '';
+  const figures = [
+    ['Rows', `${whole(rows)} (${extras.filter(Boolean).join(', ')})`],
+    [
+      'Accuracy',
+      `${percent(summary.accuracy)} against "${summary.scoredAgainst}", each row scored before it was learned`,
+    ],
+    ['Balanced accuracy', percent(summary.balancedAccuracy)],
+    // A new model always has no answer for its first row.
+    ...(abstentions > 1
+      ? [['Abstained', `${plural(abstentions, 'row')}; ${percent(summary.answeredAccuracy)} right on the rest`]]
+      : []),
+    [
+      'Baselines',
+      `${percent(baselines.majority)} majority class, ${percent(baselines.lastLabel)} repeating the last label`,
+    ],
+    ...noiseLines(summary.recentAccuracy, summary.noiseRate),
+    ['Suspect labels', whole(summary.suspects)],
+    ['Drifts', summary.drifts > 0 ? `${summary.drifts} (after example ${shown}${more})` : '0'],
+  ];
+  const classes = summary.classes.map(({ label, rows, recall, precision, noiseRate }) => [
+    String(label),
+    whole(rows),
+    ...[recall, precision, noiseRate].map(percent),
+  ]);
+  return `${table(figures, 'left')}\n\n${table([['Class', 'Rows', 'Recall', 'Precision', 'Noise'], ...classes], 'right')}\n`;
+}
+
+export function noiseLines(accuracy: ModelStats['accuracy'], noiseRate: number): string[][] {
+  return [
+    [
+      'Recent accuracy',
+      `${percent(accuracy?.observed)} as observed, ${percent(accuracy?.corrected)} corrected for noise`,
+    ],
+    ['Noise rate', `${percent(noiseRate)} of recent labels look wrong (classes that overlap can look so too)`],
+  ];
+}
