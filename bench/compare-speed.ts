@@ -1,0 +1,91 @@
+import { execFileSync } from 'node:child_process';
+import { availableParallelism, cpus } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { Argument, Command, Option } from 'commander';
+import { CONTENDERS, type Contender, commandSeconds, processSeconds } from './peers/contenders.ts';
+import type { Probe } from './peers/probe.ts';
+import { csvFile, speedExamples } from './peers/workload.ts';
+import { median, medianAndRange, rounded, table } from './table.ts';
+
+const RATIOS = [
+  { part: 'command', ours: CONTENDERS.command, theirs: CONTENDERS.vwPairsFile, target: 2 },
+  { part: 'many', ours: CONTENDERS.many, theirs: CONTENDERS.vwPairsFile, target: 3 },
+  { part: 'learn', ours: CONTENDERS.learn, theirs: CONTENDERS.vw, target: 4 },
+  { part: 'learn', ours: CONTENDERS.learn, theirs: CONTENDERS.moaForest, target: 30 },
+  { part: 'operator', ours: CONTENDERS.operator, theirs: CONTENDERS.learn, target: 0.85 },
+  { part: 'plain', ours: CONTENDERS.plain, theirs: CONTENDERS.vwFile, target: 3 },
+];
+const PARTS = [...new Set(RATIOS.map(({ part }) => part)), 'rates', 'calls', 'start'];
+const STARTS_PER_ROUND = 5;
+
+const command = new Command('compare-speed')
+  .description('Speed of hrvfl and its peers on the same rows, as ratios taken in one run')
+  .addArgument(new Argument('[parts...]', 'what to measure; by default everything').choices(PARTS))
+  .addOption(new Option('--rounds <count>', 'how often to measure').choices(['1', '3', '5', '9']).default('3'))
+  .parse();
+const parts = command.args.length > 0 ? command.args : PARTS;
+const rounds = Number(command.opts().rounds);
+
+/** Rows a second in each round. Contenders take turns, so that a slow spell of the machine falls on both of a pair. */
+function race(contenders: Contender[]): Map<Contender, number[]> {
+  const byRound = repeat(rounds, () => contenders.map((contender) => contender.rows / contender.seconds()));
+  return new Map(contenders.map((contender, index) => [contender, byRound.map((rates) => rates[index])]));
+}
+
+function callRows(): string[][] {
+  const args = [...process.execArgv, '--expose-gc', fileURLToPath(new URL('peers/probe.ts', import.meta.url))];
+  const probes = repeat(rounds, (): Probe => JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' })));
+  const measured = (key: keyof Probe) => probes.map((probe) => probe[key]);
+  return [
+    limitRow('`predict`, 99th percentile', measured('predictP99Microseconds'), 10, 'µs'),
+    limitRow('longest `learn` call', measured('longestLearnMilliseconds'), 10, 'ms'),
+    limitRow("a default model's memory", measured('modelMegabytes'), 4, 'MB'),
+  ];
+}
+
+function startRows(): string[][] {
+  const path = csvFile(speedExamples(10), 1);
+  const milliseconds = (seconds: () => number) => repeat(rounds * STARTS_PER_ROUND, () => 1000 * seconds());
+  const ours = milliseconds(() => commandSeconds(path));
+  const bare = milliseconds(() => processSeconds(process.execPath, ['--eval', '0']));
+  return [
+    limitRow('`hrvfl learn` on ten rows, whole process', ours, 150, 'ms'),
+    ['Node alone, for scale', `${medianAndRange(bare)} ms`, '', ''],
+  ];
+}
+
+function limitRow(name: string, values: number[], limit: number, unit: string): string[] {
+  return [name, `${medianAndRange(values)} ${unit}`, `under ${limit} ${unit}`, verdict(median(values) < limit)];
+}
+
+function verdict(met: boolean): string {
+  return met ? 'yes' : '**no**';
+}
+
+function repeat<T>(count: number, measure: () => T): T[] {
+  return Array.from({ length: count }, measure);
+}
+
+const ratios = RATIOS.filter(({ part }) => parts.includes(part));
+const rates = race(
+  Object.values(CONTENDERS).filter(
+    (contender) => parts.includes('rates') || ratios.some(({ ours, theirs }) => [ours, theirs].includes(contender)),
+  ),
+);
+const targetRows = [
+  ...ratios.map(({ ours, theirs, target }) => {
+    const [ourRates = [], theirRates = []] = [rates.get(ours), rates.get(theirs)];
+    const ratio = ourRates.map((rate, round) => rate / theirRates[round]);
+    const measured = medianAndRange(ratio, (value) => `${rounded(value)}×`);
+    return [`${ours.name} against ${theirs.name}`, measured, `${target}× or more`, verdict(median(ratio) >= target)];
+  }),
+  ...(parts.includes('calls') ? callRows() : []),
+  ...(parts.includes('start') ? startRows() : []),
+];
+const rateRows = [...rates]
+  .sort(([, a], [, b]) => median(b) - median(a))
+  .map(([{ name, rows }, values]) => [name, rounded(rows), medianAndRange(values)]);
+
+console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.versions.node}. Rounds: ${rounds}.`);
+if (targetRows.length > 0) console.log(`\n${table(['measure', 'median (range)', 'target', 'met'], targetRows)}`);
+if (rateRows.length > 0) console.log(`\n${table(['learner', 'rows', 'rows a second'], rateRows)}`);
