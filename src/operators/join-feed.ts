@@ -3,7 +3,7 @@ import type { LabelJoin } from '../stream/join.ts';
 import type { EventId, JoinResult } from '../stream/join-types.ts';
 import type { Joined, JoinedFields, LabelEvent, Rejected, Rejection, StreamEvent } from './events.ts';
 import { extend } from './extend.ts';
-import { checkIsRecord, isRejected, reject } from './reject.ts';
+import { asRecord, isRejected, reject } from './reject.ts';
 
 /** Read each record's own time, in milliseconds or as a date, so that a replay joins as the live run did. */
 export interface RecordTimes<E, L> {
@@ -22,10 +22,10 @@ export class JoinFeed<E extends StreamEvent | Rejection, L extends LabelEvent> {
     this.#times = times;
   }
 
-  event(event: E): Joined<E, L> | Rejected<E> | null {
+  event(value: E): Joined<E, L> | Rejected<E> | null {
+    const event = asRecord(value);
     if (isRejected(event)) return event as Rejected<E>;
     try {
-      this.#checkIsRecord(event);
       const { id, label, weight, trusted } = event as StreamEvent;
       // It has its label and nothing can refer to it, so there is nothing to wait for.
       if (id == null && label != null) return joined(event, { label, weight, trusted }, 0, false);
@@ -39,21 +39,12 @@ export class JoinFeed<E extends StreamEvent | Rejection, L extends LabelEvent> {
     }
   }
 
-  label(label: L): Joined<E, L> | Rejected<L> | null {
+  label(value: L): Joined<E, L> | Rejected<L> | null {
+    const label = asRecord(value);
     try {
-      this.#checkIsRecord(label);
       return toEmit(this.#join.addLabel(label.id, label, this.#tick('labelTime', this.#times?.labelTime(label))));
     } catch (error) {
       return reject(label, error);
-    }
-  }
-
-  #checkIsRecord(record: unknown): void {
-    try {
-      checkIsRecord(record);
-    } catch (error) {
-      this.#join.countRejected();
-      throw error;
     }
   }
 

@@ -23,7 +23,7 @@ export function joinLabels<E extends StreamEvent | Rejection, L extends LabelEve
 ): OperatorFunction<E, Joined<E, L> | Rejected<E> | Rejected<L>> {
   if (!(join instanceof LabelJoin)) resolveLimits(join);
   if (times !== undefined && (typeof times.eventTime !== 'function' || typeof times.labelTime !== 'function')) {
-    throw new TypeError('Joining on record time needs both functions, eventTime and labelTime');
+    throw new TypeError('joining on record time needs both functions, eventTime and labelTime');
   }
   const labels$ = from(labels);
   return (events$) =>

@@ -1,6 +1,5 @@
 import { InputError } from '../errors.ts';
-
-const MAX_DEPTH = 100;
+import { LIMITS } from '../limits.ts';
 
 /** Copies an event and all of its `features`. Its other fields may be handles of any kind, and are shared. */
 export function copyEvent<E>(event: E): E {
@@ -16,15 +15,19 @@ export function copyEvent<E>(event: E): E {
  */
 function copyData(value: unknown, depth: number): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  if (depth > MAX_DEPTH) throw new InputError(`A record contains itself, or nests more than ${MAX_DEPTH} levels deep`);
+  if (depth > LIMITS.depth)
+    throw new InputError(`the record nests more than ${LIMITS.depth} levels deep, or contains itself`);
   if (Array.isArray(value)) return value.map((item) => copyData(item, depth + 1));
   // All typed arrays share this method; a Buffer's own `slice` would not copy.
   if (ArrayBuffer.isView(value)) return value instanceof DataView ? value : Uint8Array.prototype.slice.call(value);
   if (value instanceof Date) return new Date(value);
+  // The model refuses maps, sets and the like, but would take the empty record that copying one gives.
+  if (Symbol.toStringTag in value) return value;
   const copy: Record<string, unknown> = { ...value };
-  for (const key in copy) {
-    const item = copy[key];
-    if (typeof item === 'object' && item !== null) copy[key] = copyData(item, depth + 1);
+  const mayInherit = Object.getPrototypeOf(value) !== Object.prototype;
+  for (const key in value) {
+    const item = (value as Record<string, unknown>)[key];
+    if (mayInherit || typeof item === 'object') copy[key] = copyData(item, depth + 1);
   }
   return copy;
 }

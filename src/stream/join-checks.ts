@@ -1,4 +1,6 @@
 import { InputError } from '../errors.ts';
+import { checkWeight } from '../learner/checks.ts';
+import { checkLabel } from '../learner/classes.ts';
 import type { GivenLabel, JoinLimits } from './join-types.ts';
 
 const WEEK = 7 * 24 * 3600 * 1000;
@@ -22,25 +24,25 @@ export function idText(id: unknown): string {
   if (typeof id === 'number') {
     // Past 2^53 a parser has already rounded the id, and neighbours would take each other's labels.
     if (Math.abs(id) <= Number.MAX_SAFE_INTEGER) return String(id);
-    throw new InputError(`The id ${id} is not exact as a number; send it as a string`);
+    throw new InputError(`the id ${id} is not exact as a number; send it as a string`);
   }
   if (typeof id !== 'string' && typeof id !== 'bigint') {
-    throw new InputError(`Joining labels needs an id that is a string or a number, not ${kindOf(id)}`);
+    throw new InputError(`joining labels needs an id that is a string or a number, not ${kindOf(id)}`);
   }
   const text = String(id);
   if (text.length > 0 && text.length <= MAX_ID_LENGTH) return text;
-  throw new InputError(`An id must have 1 to ${MAX_ID_LENGTH} characters, not ${text.length}`);
+  throw new InputError(`an id must have 1 to ${MAX_ID_LENGTH} characters, not ${text.length}`);
 }
 
 export function checkTime(time: number): void {
   if (Number.isFinite(time)) return;
-  throw new InputError(`A time must be a finite number of milliseconds, not ${kindOf(time)}`);
+  throw new InputError(`a time must be a finite number of milliseconds, not ${kindOf(time)}`);
 }
 
+/** A label that the model would refuse must not use up its event, or be scored. */
 export function checkGivenLabel(given: GivenLabel): void {
-  const label: unknown = given?.label;
-  if (typeof label === 'string' || typeof label === 'boolean' || Number.isFinite(label)) return;
-  throw new InputError(`A label must be a string, a finite number or a boolean, not ${kindOf(label)}`);
+  checkLabel(given?.label);
+  checkWeight(given.weight ?? 1);
 }
 
 function kindOf(value: unknown): string {

@@ -7,6 +7,7 @@ export type EventId = string | number | bigint;
 /** The least that the join needs of a label's record. Other fields ride along. */
 export interface GivenLabel {
   label: Label;
+  weight?: number;
   trusted?: boolean;
 }
 

@@ -101,7 +101,7 @@ export class LabelJoin<E = unknown, L extends GivenLabel = GivenLabel> {
       checkTime(time);
       kept = (this.#options.copy ?? copyEvent)(event);
     } catch (error) {
-      this.countRejected();
+      this.#counts.rejected++;
       throw error;
     }
     this.#counts.events++;
@@ -130,7 +130,7 @@ export class LabelJoin<E = unknown, L extends GivenLabel = GivenLabel> {
       checkTime(time);
       checkGivenLabel(given);
     } catch (error) {
-      this.countRejected();
+      this.#counts.rejected++;
       throw error;
     }
     this.#counts.labels++;
@@ -166,11 +166,6 @@ export class LabelJoin<E = unknown, L extends GivenLabel = GivenLabel> {
     this.#expire(early, now);
     this.#expire(joined, now);
     this.#expire(expired, now);
-  }
-
-  /** Counts a record that the caller refused before it reached the join. */
-  countRejected(): void {
-    this.#counts.rejected++;
   }
 
   *entries(): Generator<[id: string, entry: JoinEntry<E, L>]> {

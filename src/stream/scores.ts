@@ -88,7 +88,7 @@ export class Scores {
   ): void {
     if (actual.length !== predicted.length || given.length !== predicted.length) {
       throw new RangeError(
-        `Got ${actual.length} actual and ${given.length} given labels for ${predicted.length} predictions`,
+        `got ${actual.length} actual and ${given.length} given labels for ${predicted.length} predictions`,
       );
     }
     // Filled on first use, so that a class which these rows never mention stays out of the scores.

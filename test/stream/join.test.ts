@@ -164,6 +164,12 @@ describe('input', () => {
     expect(join.addEvent(2, event(2), 0).label).toEqual(a);
   });
 
+  it('keeps what the model would read or refuse: inherited inputs, and a Map', () => {
+    const join = new LabelJoin();
+    join.addEvent(1, { features: Object.assign(Object.create({ inherited: 1 }), { map: new Map([[1, 2]]) }) }, 0);
+    expect(join.addLabel(1, a, 0).event.features).toEqual({ inherited: 1, map: new Map([[1, 2]]) });
+  });
+
   it('may carry handles beside its features', () => {
     const [join, socket] = [new LabelJoin(), {}];
     socket.self = socket;
@@ -181,6 +187,7 @@ describe('input', () => {
     ['a rounded id', (join) => join.addEvent(2 ** 60, event(1), 0), /send it as a string/],
     ['no time', (join) => join.addEvent(1, event(1), Number.NaN), /time/],
     ['a null label', (join) => join.addLabel(1, { label: null }, 0), /label/],
+    ['a negative weight', (join) => join.addLabel(1, { ...a, weight: -1 }, 0), /weight/],
     ['features that contain themselves', (join) => join.addEvent(1, { features: circular }, 0), /contains itself/],
   ])('with %s is refused and counted, and nothing is held', (_, add, message) => {
     const join = new LabelJoin();

@@ -26,7 +26,7 @@ export function swapClasses<T extends Labelled>(examples: Iterable<T>, options: 
   const { classes, when, seed = 0 } = options;
   const next = new Map(classes.map((label, index) => [String(label), classes[(index + 1) % classes.length]]));
   if (next.size < 2 || next.size < classes.length) {
-    throw new RangeError(`A swap needs two or more classes, each named once, not ${JSON.stringify(classes)}`);
+    throw new RangeError(`a swap needs two or more classes, each named once, not ${JSON.stringify(classes)}`);
   }
   const swap = (label: Label): Label => next.get(String(label)) ?? label;
   const random = drawsFor('swap', seed);

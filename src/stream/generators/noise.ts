@@ -47,7 +47,7 @@ export function oneWayNoise<T extends Labelled>(
 ): Generator<Relabelled<T>> {
   const { rate, from, to, when = always, seed = 0 } = options;
   checkRange('rate', rate, 0, 1);
-  if (from == null || to == null) throw new TypeError('One-way noise needs the classes `from` and `to`');
+  if (from == null || to == null) throw new TypeError('one-way noise needs the classes `from` and `to`');
   const chance = (row: number, example: T): number =>
     sameClass(example.truth ?? example.label, from) ? rate * when(row) : 0;
   return mislabel(examples, drawsFor(`noise from ${from} to ${to}`, seed), chance, () => to);
@@ -60,7 +60,7 @@ export function boundaryNoise<T extends Labelled>(
 ): Generator<Relabelled<T>> {
   const { rate, margin, when = always, classes, seed = 0 } = options;
   checkRange('rate', rate, 0, 0.5);
-  if (typeof margin !== 'function') throw new TypeError('Noise near the boundary needs a `margin` function');
+  if (typeof margin !== 'function') throw new TypeError('noise near the boundary needs a `margin` function');
   const tieBreaks = drawsFor('ranks', seed);
   const recent: number[] = [];
   const chance = (row: number, example: T): number => {
