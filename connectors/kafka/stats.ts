@@ -8,7 +8,7 @@ export interface Histogram {
   sum: number;
 }
 
-/** Counts keyed by a label's text, on an object without a prototype. */
+/** Counts keyed by a label's text. */
 export type ClassCounts = Record<string, number>;
 
 /**

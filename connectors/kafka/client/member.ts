@@ -1,0 +1,129 @@
+import { AssignerProtocol } from 'kafkajs';
+import { SetupError } from '../errors.ts';
+import type { Connection } from './connection.ts';
+import { errorType } from './faults.ts';
+import { byTopic, nameOf, type Position, type TopicPartition } from './types.ts';
+import type { Broker } from './wire.ts';
+
+const { MemberAssignment, MemberMetadata } = AssignerProtocol;
+
+export interface MemberOptions {
+  groupId: string;
+  /** Kafka admits only members that give the same name. */
+  protocol: string;
+  topics: string[];
+  sessionTimeout: number;
+}
+
+/** Given what each member holds now, by its id, says what each should hold. */
+export type Assign = (held: Map<string, TopicPartition[]>) => Promise<Map<string, TopicPartition[]>>;
+
+/** `rebalancing`: join again, and keep working meanwhile. `evicted`: others may already have this member's partitions. */
+export type Standing = 'member' | 'rebalancing' | 'evicted';
+
+/** One member's side of Kafka's consumer group protocol. It outlives its connections. */
+export class Member {
+  isLeader = false;
+  readonly #options: MemberOptions;
+  #memberId = '';
+  #generation = -1;
+
+  constructor(options: MemberOptions) {
+    this.#options = options;
+  }
+
+  /** Resolves with this member's partitions when the whole group has joined, or with why it must try again. */
+  async join(
+    connection: Connection,
+    held: TopicPartition[],
+    assign: Assign,
+  ): Promise<TopicPartition[] | Exclude<Standing, 'member'>> {
+    const { groupId, protocol, topics, sessionTimeout } = this.#options;
+    const metadata = MemberMetadata.encode({ version: 0, topics, userData: encodeAssignment(held) });
+    const groupProtocols = [{ name: protocol, metadata }];
+    try {
+      const { memberId, leaderId, generationId, members } = await this.#send(connection, 'join', (coordinator) =>
+        coordinator.joinGroup({ ...this.#identity, sessionTimeout, rebalanceTimeout: sessionTimeout, groupProtocols }),
+      );
+      [this.#memberId, this.#generation, this.isLeader] = [memberId, generationId, memberId === leaderId];
+      const holdings = members.map(
+        (member) =>
+          [member.memberId, decodeAssignment(MemberMetadata.decode(member.memberMetadata)?.userData)] as const,
+      );
+      const shares = this.isLeader ? [...(await assign(new Map(holdings)))] : [];
+      const groupAssignment = shares.map(([id, share]) => ({
+        memberId: id,
+        memberAssignment: encodeAssignment(share),
+      }));
+      const { memberAssignment } = await this.#send(connection, 'join', (coordinator) =>
+        coordinator.syncGroup({ ...this.#identity, generationId, groupAssignment }),
+      );
+      return decodeAssignment(memberAssignment);
+    } catch (error) {
+      if (errorType(error) !== 'INCONSISTENT_GROUP_PROTOCOL') return this.#standingAfter(error);
+      throw new SetupError(
+        `The group "${groupId}" is in use by another program, or by workers with other topics. Choose another name, ` +
+          'or stop those first; a killed worker counts until its session times out.',
+      );
+    }
+  }
+
+  /** Tells the group that this member is alive, and how far it has got. */
+  async heartbeat(connection: Connection, positions: Position[]): Promise<Standing> {
+    const topics = byTopic(positions, ({ partition, offset }) => ({ partition, offset: String(offset) }));
+    try {
+      await this.#send(connection, 'stay in', async (coordinator) => {
+        // First, since Kafka still takes offsets when a heartbeat would announce a rebalance.
+        if (topics.length > 0) await coordinator.offsetCommit({ ...this.#identity, topics });
+        await coordinator.heartbeat(this.#identity);
+      });
+      return 'member';
+    } catch (error) {
+      return this.#standingAfter(error);
+    }
+  }
+
+  async leave(connection: Connection): Promise<void> {
+    if (this.#memberId === '') return;
+    await this.#send(connection, 'leave', (coordinator) => coordinator.leaveGroup(this.#identity));
+  }
+
+  /** The offset that the group last committed for a partition, if any. */
+  async committed(connection: Connection, place: TopicPartition): Promise<number | undefined> {
+    const topics = [{ topic: place.topic, partitions: [{ partition: place.partition, offset: '' }] }];
+    const { responses } = await this.#send(connection, `read the offset of ${nameOf(place)} from`, (coordinator) =>
+      coordinator.offsetFetch({ groupId: this.#options.groupId, topics }),
+    );
+    const offset = Number(responses[0].partitions[0].offset);
+    return offset < 0 ? undefined : offset;
+  }
+
+  get #identity(): { groupId: string; memberId: string; groupGenerationId: number } {
+    return { groupId: this.#options.groupId, memberId: this.#memberId, groupGenerationId: this.#generation };
+  }
+
+  #send<T>(connection: Connection, verb: string, send: (coordinator: Broker) => Promise<T>): Promise<T> {
+    const { groupId } = this.#options;
+    return connection.request(`${verb} the group "${groupId}"`, async () =>
+      send(await connection.coordinator('group', groupId)),
+    );
+  }
+
+  #standingAfter(error: unknown): Exclude<Standing, 'member'> {
+    const type = errorType(error);
+    if (type === 'REBALANCE_IN_PROGRESS' || type === 'ILLEGAL_GENERATION') return 'rebalancing';
+    if (type !== 'UNKNOWN_MEMBER_ID') throw error;
+    this.#memberId = '';
+    return 'evicted';
+  }
+}
+
+function encodeAssignment(places: TopicPartition[]): Buffer {
+  const entries = byTopic(places, ({ partition }) => partition).map(({ topic, partitions }) => [topic, partitions]);
+  return MemberAssignment.encode({ version: 0, assignment: Object.fromEntries(entries), userData: Buffer.alloc(0) });
+}
+
+function decodeAssignment(bytes: Buffer | undefined): TopicPartition[] {
+  const assignment = (bytes && MemberAssignment.decode(bytes)?.assignment) ?? {};
+  return Object.entries(assignment).flatMap(([topic, list]) => list.map((partition) => ({ topic, partition })));
+}

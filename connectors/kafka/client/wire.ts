@@ -1,0 +1,61 @@
+// The requests of kafkajs 2.2.4's Cluster and Broker classes that its own declarations leave out or get wrong.
+import type { Broker as DeclaredBroker, Cluster as DeclaredCluster, RecordBatchEntry } from 'kafkajs';
+
+export interface FetchedRecord extends RecordBatchEntry {
+  isControlRecord: boolean;
+  batchContext: { producerId: string; inTransaction: boolean; firstOffset: string; lastOffsetDelta: number };
+}
+
+export interface FetchedPartition {
+  lastStableOffset: string;
+  abortedTransactions: { producerId: string; firstOffset: string }[];
+  messages: FetchedRecord[];
+}
+
+export interface ProducerIdentity {
+  transactionalId: string;
+  producerId: string;
+  producerEpoch: number;
+}
+
+export interface JoinedGroup {
+  generationId: number;
+  leaderId: string;
+  memberId: string;
+  members: { memberId: string; memberMetadata: Buffer }[];
+}
+
+export interface RequestQueue {
+  pending: unknown[];
+  scheduleCheckPendingRequests: (this: RequestQueue) => void;
+}
+
+export interface Broker extends Pick<DeclaredBroker, 'metadata' | 'offsetCommit' | 'offsetFetch'> {
+  fetch(request: object): Promise<{ responses: { partitions: FetchedPartition[] }[] }>;
+  listOffsets(request: object): Promise<{
+    responses: { topic: string; partitions: { partition: number; offset: string }[] }[];
+  }>;
+  produce(request: object): Promise<unknown>;
+  initProducerId(request: object): Promise<Omit<ProducerIdentity, 'transactionalId'>>;
+  addPartitionsToTxn(request: object): Promise<unknown>;
+  endTxn(request: object): Promise<unknown>;
+  joinGroup(request: object): Promise<JoinedGroup>;
+  syncGroup(request: object): Promise<{ memberAssignment: Buffer }>;
+  heartbeat(request: object): Promise<unknown>;
+  leaveGroup(request: object): Promise<unknown>;
+  createTopics(request: object): Promise<unknown>;
+  createPartitions(request: object): Promise<unknown>;
+  describeConfigs(request: object): Promise<{
+    resources: { configEntries: { configName: string; configValue: string }[] }[];
+  }>;
+}
+
+export interface Cluster extends Omit<DeclaredCluster, 'findBroker' | 'findControllerBroker' | 'findGroupCoordinator'> {
+  findBroker(node: { nodeId: number }): Promise<Broker>;
+  findControllerBroker(): Promise<Broker>;
+  findGroupCoordinator(key: { groupId: string; coordinatorType: number }): Promise<Broker>;
+  connectionPoolBuilder: { build(destination?: object): Promise<{ pool: { requestQueue: RequestQueue }[] }> };
+}
+
+export const READ_UNCOMMITTED = 0;
+export const READ_COMMITTED = 1;

@@ -1,0 +1,121 @@
+import { type MonoTypeOperatorFunction, map, Observable } from 'rxjs';
+import { Connection, checkClientOptions } from './client/connection.ts';
+import { partitioner } from './client/partitioner.ts';
+import { produce } from './client/produce.ts';
+import { checkTopicName, partitionsOf } from './client/topics.ts';
+import type { ClientOptions, OutgoingRecord, Write } from './client/types.ts';
+import { type Log, silent } from './log.ts';
+import { firstContact, persist } from './waiting.ts';
+
+export interface SinkOptions extends ClientOptions {
+  /** It must exist. */
+  topic: string;
+  log?: Log;
+}
+
+export interface KafkaMessage extends Omit<OutgoingRecord, 'value'> {
+  /** Bytes and strings are sent as they are, null as a tombstone, and anything else as JSON. */
+  value: unknown;
+}
+
+const MOST_RECORDS_A_SEND = 10_000;
+/** Long enough to carry the connection from one of `fromKafka`'s batches to the next. */
+const IDLE_MS = 2000;
+const PARTITIONS_MAX_AGE_MS = 60_000;
+
+/**
+ * Writes each message to a topic, at least once and in order for each key, and emits it when all in-sync replicas have
+ * it. It completes, or passes on an error, after everything before has been written. It waits out a broker's outage.
+ * Only `fromKafka` is held back by it: from any other source, messages queue in memory.
+ */
+export function toKafka<T extends KafkaMessage>(options: SinkOptions): MonoTypeOperatorFunction<T> {
+  checkClientOptions(options);
+  checkTopicName('topic', options.topic);
+  const sink = new Sink(options);
+
+  return (source) =>
+    new Observable<T>((subscriber) => {
+      const unsubscribed = new AbortController();
+      let queue: { message: T; record: OutgoingRecord }[] = [];
+      let sent = Promise.resolve();
+      const then = (step: () => void | Promise<void>): void => {
+        sent = sent.then(step).catch((error) => subscriber.error(error));
+      };
+
+      async function flush(): Promise<void> {
+        const waiting = queue;
+        queue = [];
+        for (let start = 0; start < waiting.length && !subscriber.closed; start += MOST_RECORDS_A_SEND) {
+          const part = waiting.slice(start, start + MOST_RECORDS_A_SEND);
+          await sink.send(
+            part.map(({ record }) => record),
+            unsubscribed.signal,
+          );
+          for (const { message } of part) subscriber.next(message);
+        }
+      }
+
+      subscriber.add(() => unsubscribed.abort());
+      const encoded = source.pipe(map((message) => ({ message, record: encode(message) })));
+      return encoded.subscribe({
+        next: (item) => queue.push(item) === 1 && then(flush),
+        error: (error) => then(() => subscriber.error(error)),
+        complete: () => then(() => subscriber.complete()),
+      });
+    });
+}
+
+function encode({ key, value, headers }: KafkaMessage): OutgoingRecord {
+  if (value === undefined) throw new TypeError('toKafka takes messages of the form { key?, value, headers? }');
+  if (key != null && typeof key !== 'string' && !Buffer.isBuffer(key)) {
+    throw new TypeError(`A message's key must be a string or a Buffer, not ${typeof key}`);
+  }
+  if (value instanceof Uint8Array) return { key, headers, value: Buffer.from(value) };
+  return { key, headers, value: value === null || typeof value === 'string' ? value : JSON.stringify(value) };
+}
+
+/** A connection that opens on demand and closes when idle, shared by an operator's subscriptions. */
+class Sink {
+  readonly #options: SinkOptions;
+  #connection: Connection | undefined;
+  #routing: { spread: (records: OutgoingRecord[]) => Write[]; expires: number } | undefined;
+  #idle: NodeJS.Timeout | undefined;
+  #sending = 0;
+
+  constructor(options: SinkOptions) {
+    this.#options = options;
+  }
+
+  async send(records: OutgoingRecord[], signal: AbortSignal): Promise<void> {
+    const { topic, log = silent } = this.#options;
+    const attempt = (): Promise<void> => this.#attempt(records);
+    clearTimeout(this.#idle);
+    this.#sending++;
+    try {
+      if (this.#routing === undefined) await firstContact(() => this.#attempt([]), signal);
+      await persist(`write to ${topic}`, log, signal, attempt);
+    } finally {
+      if (--this.#sending === 0) this.#idle = setTimeout(() => this.#close(), IDLE_MS);
+    }
+  }
+
+  async #attempt(records: OutgoingRecord[]): Promise<void> {
+    const { topic } = this.#options;
+    const connection = (this.#connection ??= new Connection(this.#options));
+    try {
+      if (this.#routing === undefined || performance.now() > this.#routing.expires) {
+        const { length } = await partitionsOf(connection, topic);
+        this.#routing = { spread: partitioner(topic, length), expires: performance.now() + PARTITIONS_MAX_AGE_MS };
+      }
+      await produce(connection, this.#routing.spread(records));
+    } catch (error) {
+      if (connection === this.#connection) this.#close();
+      throw error;
+    }
+  }
+
+  #close(): void {
+    this.#connection?.close();
+    this.#connection = undefined;
+  }
+}
