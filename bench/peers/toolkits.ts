@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const CACHE = fileURLToPath(new URL('../../.cache/peers', import.meta.url));
+const CACHE = fileURLToPath(new URL('../../.cache/peers', import.meta.url));
 export const PYTHON = join(CACHE, 'python', 'bin', 'python');
 
 const RUNNERS = fileURLToPath(new URL('runners', import.meta.url));
@@ -52,9 +53,8 @@ export const moa: Toolkit = {
       const options = ['stripVersion', 'overWriteReleases'].map((option) => `-Dmdep.${option}=true`);
       run('mvn', '-q', '-B', 'dependency:copy', `-Dartifact=${artifact}`, `-DoutputDirectory=${JARS}`, ...options);
     }
-    run('javac', '-cp', `${JARS}/*`, '-d', JARS, join(RUNNERS, 'RunMoa.java'));
   },
-  runner: ['java', '-XX:+UseSerialGC', '-Xmx8g', '-cp', `${JARS}/*:${JARS}`, 'RunMoa'],
+  runner: ['java', '-XX:+UseSerialGC', '-Xmx8g', '-cp', join(JARS, '*'), join(RUNNERS, 'RunMoa.java')],
   needsWarmUp: true,
 };
 
@@ -69,13 +69,12 @@ export const stdlib: Toolkit = {
   needsWarmUp: true,
 };
 
-const installed = new Set<Toolkit>();
-
 export function ensureInstalled(toolkit: Toolkit): void {
-  if (installed.has(toolkit)) return;
+  const receipt = join(CACHE, `${basename(toolkit.name)}.version`);
+  if (existsSync(receipt) && readFileSync(receipt, 'utf8') === toolkit.version) return;
   console.error(`Installing ${toolkit.name} ${toolkit.version}`);
   toolkit.install();
-  installed.add(toolkit);
+  writeFileSync(receipt, toolkit.version);
 }
 
 function pipInstall(requirement: string): void {

@@ -1,9 +1,9 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { evenNoise, syntheticStream } from 'hrvfl/stream';
 import type { Example } from '../cases.ts';
 import { vowpalWabbitLines } from './encodings.ts';
-import { CACHE } from './toolkits.ts';
 
 export const INPUTS = 20;
 
@@ -22,21 +22,21 @@ export function speedExamples(rows: number): Example[] {
 export function csvFile(examples: Example[], repeats: number): string {
   const header = `${Object.keys(examples[0].features).join()},label\n`;
   const lines = examples.map(({ features, label }) => `${Object.values(features).join()},${label}\n`);
-  return scratchFile(`${examples.length * repeats}.csv`, header + lines.join('').repeat(repeats));
+  return scratchFile('rows.csv', [header, ...Array<string>(repeats).fill(lines.join(''))]);
 }
 
 export function vowpalWabbitFile(examples: Example[], repeats: number): string {
   const lines = vowpalWabbitLines(examples.map(({ features }) => features)).map(
     (line, row) => `${examples[row].label === '1' ? 1 : -1} ${line}\n`,
   );
-  return scratchFile(`${examples.length * repeats}.vw`, lines.join('').repeat(repeats));
+  return scratchFile('rows.vw', Array<string>(repeats).fill(lines.join('')));
 }
 
-function scratchFile(name: string, text: string): string {
-  mkdirSync(CACHE, { recursive: true });
-  const path = join(CACHE, `${process.pid}-${name}`);
-  process.once('exit', () => rmSync(path, { force: true }));
+function scratchFile(name: string, pieces: string[]): string {
+  const folder = mkdtempSync(join(tmpdir(), 'hrvfl-speed-'));
+  process.once('exit', () => rmSync(folder, { recursive: true }));
+  const path = join(folder, name);
   // Flushed now, so that the disk is quiet during the timings.
-  writeFileSync(path, text, { flush: true });
+  for (const piece of pieces) appendFileSync(path, piece, { flush: true });
   return path;
 }
