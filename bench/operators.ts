@@ -2,7 +2,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { OnlineClassifier } from 'hrvfl';
-import { classify, joinLabels, learnOnline } from 'hrvfl/rxjs';
+import { classify, joinLabels, type LabelEvent, learnOnline, type StreamEvent } from 'hrvfl/rxjs';
 import { evenNoise, LabelJoin, Scores, syntheticStream } from 'hrvfl/stream';
 import { from, Subject } from 'rxjs';
 import { median, medianAndRange, percent, rounded, table } from './table.ts';
@@ -82,7 +82,7 @@ function heapUsed(): number {
 /** Each step adds an event and labels the oldest, with `pending` events waiting and as many joined pairs remembered. */
 function joinCosts(pending: number): string[] {
   const join = new LabelJoin({ maxPending: pending });
-  const [events$, labels$] = [new Subject<Omit<Row, 'label' | 'id'> & { id: string }>(), new Subject<never>()];
+  const [events$, labels$] = [new Subject<StreamEvent>(), new Subject<LabelEvent>()];
   events$.pipe(joinLabels(labels$, join)).subscribe(keep);
   const prediction = { label: 0, confidence: 0.9, probabilities: { 0: 0.9, 1: 0.1 }, modelVersion: 1 };
   let next = 0;
@@ -92,7 +92,7 @@ function joinCosts(pending: number): string[] {
   };
   const steps = (count: number): void => {
     for (let step = 0; step < count; step++) {
-      labels$.next({ id: `event-${next - pending}`, label: step % 2 } as never);
+      labels$.next({ id: `event-${next - pending}`, label: step % 2 });
       addEvent();
     }
   };
