@@ -10,13 +10,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { kafkaClassPath } from './jars.ts';
 
+type Properties = Record<string, string | number>;
+
 export interface ClusterOptions {
   /** How many brokers. Default 1. */
   nodes?: number;
   /** The first broker's port. Default: a free one. */
   port?: number;
-  /** Further broker settings. */
-  properties?: Record<string, string | number | boolean>;
+  /** Changes to each broker's settings. */
+  configure?: (properties: Properties) => Properties;
 }
 
 export interface Cluster {
@@ -26,6 +28,8 @@ export interface Cluster {
   kill(node: number): Promise<void>;
   /** Starts a killed broker again, on the same data and port. */
   revive(node: number): Promise<void>;
+  /** Stops one broker's process for a while, so that it takes connections but answers nothing. */
+  freeze(node: number, milliseconds: number): Promise<void>;
   /** Ends every broker and deletes the data. */
   stop(): Promise<void>;
 }
@@ -36,7 +40,7 @@ export const JAVA_FLAGS: string[] = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:Tiered
 const START_TIMEOUT_MS = 180_000;
 
 /** Starts Apache Kafka in KRaft mode on loopback, with its data in a temporary folder. */
-export async function startCluster({ nodes = 1, port, properties }: ClusterOptions = {}): Promise<Cluster> {
+export async function startCluster({ nodes = 1, port, configure }: ClusterOptions = {}): Promise<Cluster> {
   const java = [...JAVA_FLAGS, '-cp', await kafkaClassPath()];
   const folder = await mkdtemp(join(tmpdir(), 'hrvfl-kafka-'));
   const addresses = (await freePorts(2 * nodes)).map((free, i) => `127.0.0.1:${i === 0 ? (port ?? free) : free}`);
@@ -46,7 +50,8 @@ export async function startCluster({ nodes = 1, port, properties }: ClusterOptio
   const file = (node: number, ending: string): string => join(folder, `${node}.${ending}`);
 
   async function format(node: number): Promise<void> {
-    const settings = { ...brokerProperties(node, brokers, controllers, file(node, 'data')), ...properties };
+    const defaults = brokerProperties(node, brokers, controllers, file(node, 'data'));
+    const settings = { ...defaults, ...configure?.(defaults) };
     const lines = Object.entries(settings).map(([key, value]) => `${key}=${value}\n`);
     await writeFile(file(node, 'properties'), lines.join(''));
     const command = ['kafka.tools.StorageTool', 'format', '-t', clusterId, '-c', file(node, 'properties')];
@@ -72,6 +77,12 @@ export async function startCluster({ nodes = 1, port, properties }: ClusterOptio
     await once(child, 'exit');
   }
 
+  async function freeze(node: number, milliseconds: number): Promise<void> {
+    running.get(node)?.kill('SIGSTOP');
+    await sleep(milliseconds);
+    running.get(node)?.kill('SIGCONT');
+  }
+
   function cleanUp(): void {
     process.off('exit', cleanUp);
     for (const child of running.values()) child.kill('SIGKILL');
@@ -91,7 +102,7 @@ export async function startCluster({ nodes = 1, port, properties }: ClusterOptio
     await stop();
     throw error;
   }
-  return { brokers, kill, revive, stop };
+  return { brokers, kill, revive, freeze, stop };
 }
 
 function hasEnded(child: ChildProcess): boolean {
@@ -106,7 +117,7 @@ export async function freePorts(count: number): Promise<number[]> {
   return ports;
 }
 
-function brokerProperties(node: number, brokers: string[], controllers: string[], data: string): object {
+function brokerProperties(node: number, brokers: string[], controllers: string[], data: string): Properties {
   const replicas = Math.min(brokers.length, 3);
   const inSync = Math.min(brokers.length, 2);
   return {

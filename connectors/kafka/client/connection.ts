@@ -106,8 +106,10 @@ export class Connection {
   async coordinator(kind: keyof typeof COORDINATOR_TYPES, id: string): Promise<Broker> {
     let broker = this.#coordinators.get(`${kind} ${id}`);
     if (broker === undefined) {
-      await this.#cluster.refreshMetadataIfNecessary();
-      broker = await this.#cluster.findGroupCoordinator({ groupId: id, coordinatorType: COORDINATOR_TYPES[kind] });
+      // The Cluster's own look-up swallows errors, such as a missing permission.
+      const key = { groupId: id, coordinatorType: COORDINATOR_TYPES[kind] };
+      const { coordinator } = await (await this.controller()).findGroupCoordinator(key);
+      broker = await this.#cluster.findBroker(coordinator);
       this.#coordinators.set(`${kind} ${id}`, broker);
     }
     return broker;

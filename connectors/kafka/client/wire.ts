@@ -35,6 +35,7 @@ export interface Broker extends Pick<DeclaredBroker, 'metadata' | 'offsetCommit'
   listOffsets(request: object): Promise<{
     responses: { topic: string; partitions: { partition: number; offset: string }[] }[];
   }>;
+  findGroupCoordinator(request: object): Promise<{ coordinator: { nodeId: number } }>;
   produce(request: object): Promise<unknown>;
   initProducerId(request: object): Promise<Omit<ProducerIdentity, 'transactionalId'>>;
   addPartitionsToTxn(request: object): Promise<unknown>;
@@ -50,10 +51,9 @@ export interface Broker extends Pick<DeclaredBroker, 'metadata' | 'offsetCommit'
   }>;
 }
 
-export interface Cluster extends Omit<DeclaredCluster, 'findBroker' | 'findControllerBroker' | 'findGroupCoordinator'> {
+export interface Cluster extends Omit<DeclaredCluster, 'findBroker' | 'findControllerBroker'> {
   findBroker(node: { nodeId: number }): Promise<Broker>;
   findControllerBroker(): Promise<Broker>;
-  findGroupCoordinator(key: { groupId: string; coordinatorType: number }): Promise<Broker>;
   connectionPoolBuilder: { build(destination?: object): Promise<{ pool: { requestQueue: RequestQueue }[] }> };
 }
 

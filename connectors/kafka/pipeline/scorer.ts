@@ -1,0 +1,149 @@
+import { InputError, type Predictor } from '../../../src/index.ts';
+import { sizeAlone } from '../client/produce.ts';
+import type { Reader } from '../client/reader.ts';
+import type { KafkaRecord, OutgoingRecord } from '../client/types.ts';
+import { pause } from '../waiting.ts';
+import { causeOf, deadLetter } from './dead-letters.ts';
+import type { DecodedEvent } from './decoder.ts';
+import { callHook } from './hooks.ts';
+import { Leash } from './lead.ts';
+import { observe } from './meter.ts';
+import type { Output } from './options.ts';
+import { type Item, packParcels } from './parcels.ts';
+import { checkSameTopic, decodeStored, encodeStored, readTail } from './stored.ts';
+import type { Task } from './task.ts';
+
+const MOST_EVENTS_A_COMMIT = 5000;
+const MODEL_WAIT_MS = 100;
+
+interface Checkpoint {
+  topic: string;
+  next: number;
+}
+
+interface Batch {
+  predictions: OutgoingRecord[];
+  timestamps: number[];
+  /** Events with a label, for the learner, and events that may get one later, for the joiner. */
+  examples: Item[];
+  pending: Item[];
+}
+
+/** Predicts the events of one partition. Its only state is its offset, so it moves between workers in moments. */
+export async function score(task: Task): Promise<void> {
+  const { settings, served } = task.worker;
+  const { partition, signal } = task.claim;
+  const reader = await task.openInput(task.claim, await savedOffset(task));
+  const leash = settings.predictOnly ? null : new Leash(reader.position, settings.maxLead, performance.now());
+  task.restored({ offset: reader.position });
+  // Tells the joiner and the learner where this partition stands, even if nothing comes.
+  await commit(task, reader, emptyBatch());
+
+  for (let committed = reader.position; !signal.aborted; ) {
+    await reader.fill();
+    const started = performance.now();
+    const slack = leash?.slack(committed, served.spans[partition], started) ?? MOST_EVENTS_A_COMMIT;
+    if (served.predictor === undefined || slack < 1) {
+      await served.changed(MODEL_WAIT_MS);
+      continue;
+    }
+    const records = reader.take(Math.min(slack, MOST_EVENTS_A_COMMIT));
+    if (reader.position === committed) continue;
+    await commit(task, reader, await predictAll(task, served.predictor, records));
+    committed = reader.position;
+    if (committed >= reader.end) await pause(started + settings.commitInterval - performance.now(), signal);
+  }
+}
+
+async function savedOffset({ connection, claim, worker }: Task): Promise<number | undefined> {
+  const place = { topic: worker.settings.own.offsets, partition: claim.partition };
+  const { found } = await readTail(connection, place, 'end', (records) => records.at(-1));
+  if (found === undefined) return undefined;
+  const { topic, next } = decodeStored<Checkpoint>(found.value, found);
+  checkSameTopic(topic, claim.topic);
+  return next;
+}
+
+async function predictAll(task: Task, model: Predictor, records: KafkaRecord[]): Promise<Batch> {
+  const { decoder, settings } = task.worker;
+  const { encodePrediction } = settings.codec;
+  const batch = emptyBatch();
+  for (const record of records) {
+    if (task.hasHadItsTurn) await task.giveWay();
+    try {
+      const decoded = decoder.event(record);
+      const event = decoded instanceof Promise ? await decoded : decoded;
+      const output = { id: event.id, prediction: model.predict(event.features) };
+      const value = encodePrediction
+        ? await callHook('encodePrediction', async () => Buffer.from(await encodePrediction(output, record)))
+        : JSON.stringify(output);
+      addPrediction(task, batch, record, output, value);
+      if (!settings.predictOnly) passOn(task, batch, record, event, output);
+    } catch (error) {
+      task.deadLetters.push(deadLetter('score', causeOf(error), record));
+    }
+  }
+  return batch;
+}
+
+function addPrediction(
+  { worker: { layout, settings }, tally }: Task,
+  batch: Batch,
+  { key, timestamp }: KafkaRecord,
+  { prediction: { label, confidence } }: Output,
+  value: Buffer | string,
+): void {
+  const outgoing = { key, value };
+  if (sizeAlone(outgoing) > (layout.maxBytes.get(settings.predictions) as number)) {
+    throw new InputError(`The prediction and its key are too large for the topic "${settings.predictions}"`);
+  }
+  if (key === null && layout.predictionsNeedKeys) {
+    throw new InputError(`The event has no key, which the compacted topic "${settings.predictions}" needs`);
+  }
+  batch.predictions.push(outgoing);
+  if (timestamp >= 0) batch.timestamps.push(timestamp);
+  tally.events++;
+  if (label === null) {
+    tally.abstentions++;
+    return;
+  }
+  tally.predicted[String(label)] = (tally.predicted[String(label)] ?? 0) + 1;
+  observe(tally.confidence, confidence);
+}
+
+/** A label that cannot be used is a dead letter, but its event keeps the prediction. */
+function passOn(task: Task, batch: Batch, record: KafkaRecord, event: DecodedEvent, { id, prediction }: Output): void {
+  const { decoder, settings } = task.worker;
+  const given = decoder.inlineLabel(event);
+  if (given === null && (settings.labels === undefined || id === null)) return;
+  const { partition, offset, timestamp: time } = record;
+  const item = { partition, offset, time, id, predicted: prediction.label, given, event: decoder.textOf(event) };
+  (given === null ? batch.pending : batch.examples).push(item);
+}
+
+function commit(task: Task, { position: next }: Reader, batch: Batch): Promise<void> {
+  const { settings, layout } = task.worker;
+  const { own, labels, predictOnly } = settings;
+  const { topic, partition } = task.claim;
+  // Progress takes the longer way to the learner, so that it never overtakes an example.
+  const progress = predictOnly ? {} : { [partition]: next };
+  const [direct, throughJoin] = labels === undefined ? [progress, {}] : [{}, progress];
+  const examples = packParcels({ topic, joined: false, progress: direct, items: batch.examples });
+  const pending = packParcels({ topic, joined: false, progress: throughJoin, items: batch.pending });
+  const checkpoint = { key: 'offset', value: encodeStored({ topic, next } satisfies Checkpoint) };
+  const writes = [
+    { topic: settings.predictions, partition: partition % layout.predictionPartitions, records: batch.predictions },
+    { topic: own.examples, partition: 0, records: examples },
+    { topic: own.pending, partition, records: pending },
+    { topic: own.offsets, partition, records: [checkpoint] },
+  ];
+  return task.commit(writes, () => {
+    const now = Date.now();
+    task.tally.labels += batch.examples.length;
+    for (const timestamp of batch.timestamps) observe(task.tally.latency, Math.max(0, now - timestamp) / 1000);
+  });
+}
+
+function emptyBatch(): Batch {
+  return { predictions: [], timestamps: [], examples: [], pending: [] };
+}

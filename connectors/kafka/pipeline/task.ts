@@ -1,0 +1,126 @@
+import { setImmediate } from 'node:timers/promises';
+import type { OnlineClassifier } from '../../../src/index.ts';
+import type { Connection } from '../client/connection.ts';
+import { Reader } from '../client/reader.ts';
+import { offsetAt } from '../client/topics.ts';
+import { Transactor } from '../client/transactor.ts';
+import { nameOf, type OutgoingRecord, type TopicPartition, type Write } from '../client/types.ts';
+import type { Claim } from '../group.ts';
+import { lostRecords } from '../lost.ts';
+import type { PartitionLag, PipelineStats, PipelineTotals } from '../stats.ts';
+import type { Decoder } from './decoder.ts';
+import { Meter } from './meter.ts';
+import type { Settings } from './options.ts';
+import type { ServedModel } from './served-model.ts';
+import type { Layout } from './topics.ts';
+
+/** What a worker's tasks share. */
+export interface Worker {
+  settings: Settings;
+  layout: Layout;
+  decoder: Decoder;
+  served: ServedModel;
+  totals: PipelineTotals;
+  /** A new application's first model. */
+  newModel: () => OnlineClassifier;
+}
+
+/** Heartbeats and other tasks get a turn this often, however slow the model is. */
+const LONGEST_TURN_MS = 10;
+const WARN_EVERY_MS = 10_000;
+
+/**
+ * One run of a scorer, the joiner or the learner: fence the last owner, read the state that it committed, then commit
+ * outputs and state together. Any fault ends the run, and all that it holds in memory is dropped with it.
+ */
+export class Task {
+  readonly worker: Worker;
+  readonly claim: Claim;
+  readonly connection: Connection;
+  readonly tally: PipelineTotals;
+  /** For the next commit. */
+  deadLetters: OutgoingRecord[] = [];
+  /** What the task shows in `stats()`, as of its last commit. */
+  readonly shown: Pick<PipelineStats, 'pending' | 'learner'> = { pending: null, learner: null };
+  isRestored = false;
+
+  readonly #name: string;
+  readonly #meter: Meter;
+  readonly #transactor: Transactor;
+  readonly #inputs: Reader[] = [];
+  #turnStarted = 0;
+  #warnedAt = Number.NEGATIVE_INFINITY;
+
+  private constructor(worker: Worker, claim: Claim, connection: Connection, name: string, transactor: Transactor) {
+    this.worker = worker;
+    this.claim = claim;
+    this.connection = connection;
+    this.#name = name;
+    this.#transactor = transactor;
+    this.#meter = new Meter(worker.totals);
+    this.tally = this.#meter.tally;
+  }
+
+  static async takeOver(worker: Worker, claim: Claim, connection: Connection, name: string): Promise<Task> {
+    const transactor = await Transactor.fence(connection, `${worker.settings.app}.${name}`, worker.layout.maxBytes);
+    return new Task(worker, claim, connection, name, transactor);
+  }
+
+  /** Opens a partition at its saved offset, or else at its start. */
+  async open(place: TopicPartition, saved: number | undefined): Promise<Reader> {
+    const { skipLost, log } = this.worker.settings;
+    const from = saved ?? (await offsetAt(this.connection, 'start', place));
+    return new Reader(this.connection, place, from, lostRecords(skipLost, place, log));
+  }
+
+  /** Like `open`, and reports the partition's offset to the group and its lag in `stats()`. */
+  async openInput(place: TopicPartition, saved: number | undefined): Promise<Reader> {
+    const reader = await this.open(place, saved);
+    this.#inputs.push(reader);
+    this.#markDone(reader);
+    return reader;
+  }
+
+  restored(details: object): void {
+    this.isRestored = true;
+    this.worker.totals.restores++;
+    this.worker.settings.log({ level: 'info', message: 'Started a task', task: this.#name, ...details });
+  }
+
+  /** Commits the writes with the dead letters so far. `afterwards` counts what is known only then. */
+  async commit(writes: Write[], afterwards?: () => void): Promise<void> {
+    const { deadLetters: topic, log } = this.worker.settings;
+    const records = this.deadLetters;
+    this.deadLetters = [];
+    await this.#transactor.commit([...writes, { topic, partition: 0, records }]);
+    for (const reader of this.#inputs) this.#markDone(reader);
+    this.tally.commits++;
+    this.tally.deadLetters += records.length;
+    afterwards?.();
+    this.#meter.settle();
+    if (records.length === 0 || performance.now() - this.#warnedAt < WARN_EVERY_MS) return;
+    this.#warnedAt = performance.now();
+    log({ level: 'warn', message: 'Wrote dead letters', task: this.#name, topic, total: this.tally.deadLetters });
+  }
+
+  /** Check this between records, and `await giveWay()` when it is true. */
+  get hasHadItsTurn(): boolean {
+    return performance.now() - this.#turnStarted > LONGEST_TURN_MS;
+  }
+
+  async giveWay(): Promise<void> {
+    await setImmediate();
+    this.#turnStarted = performance.now();
+  }
+
+  lag(): PartitionLag[] {
+    return this.#inputs.map(({ place, end }) => {
+      const done = this.claim.done.get(nameOf(place))?.offset ?? end;
+      return { ...place, lag: Math.max(0, end - done) };
+    });
+  }
+
+  #markDone({ place, position }: Reader): void {
+    this.claim.done.set(nameOf(place), { ...place, offset: position });
+  }
+}

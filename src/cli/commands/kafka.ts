@@ -1,0 +1,79 @@
+import type { Command } from 'commander';
+import { saveModel } from '../../../connectors/files/index.ts';
+import { messageOf } from '../../../connectors/kafka/errors.ts';
+import {
+  BrokerError,
+  exportModel,
+  type LogEntry,
+  type Pipeline,
+  runPipeline,
+} from '../../../connectors/kafka/index.ts';
+import { serveMetrics } from '../../../connectors/prometheus/index.ts';
+import { checkDestinations } from '../destinations.ts';
+import { addKafkaFlags, type KafkaFlags } from '../kafka/flags.ts';
+import { appOptions, pipelineOptions } from '../kafka/options.ts';
+import { gatherSettings } from '../kafka/settings.ts';
+
+export function define(command: Command): void {
+  addKafkaFlags(command)
+    .usage('--brokers HOSTS --app NAME --events TOPIC --predictions TOPIC [--labels TOPIC] [options]')
+    .description(
+      'Predict every event and learn from every label, exactly once, with all state in Kafka. Start the same command ' +
+        'again to share the work. Each flag can also be set as HRVFL_<FLAG> in the environment, or in the --config file.',
+    )
+    .action(async () => {
+      const flags = await gatherSettings(command, process.env);
+      await (flags.export === undefined ? work(flags) : exportTo(flags.export, flags));
+    });
+}
+
+async function exportTo(path: string, flags: KafkaFlags): Promise<void> {
+  checkDestinations({ '--config': flags.config, '--tls-key': flags.tlsKey }, { '--export': path });
+  const model = await exportModel(await appOptions(flags));
+  await saveModel(path, model);
+  log({ level: 'info', message: 'Saved the model', path, modelVersion: model.version });
+}
+
+async function work(flags: KafkaFlags): Promise<void> {
+  const stopping = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      if (!stopping.signal.aborted) log({ level: 'info', message: 'Stopping', signal });
+      stopping.abort();
+    });
+  }
+  // A log collector that has gone away is no reason to stop predicting.
+  process.stderr.on('error', () => {});
+
+  const options = await pipelineOptions(flags);
+  let pipeline: Pipeline | undefined;
+  const server =
+    flags.metricsPort === undefined
+      ? undefined
+      : await serveMetrics({
+          port: flags.metricsPort,
+          host: flags.metricsHost,
+          healthy: () => pipeline?.health().healthy ?? true,
+          ready: () => pipeline?.health().ready ?? false,
+        });
+  if (server) log({ level: 'info', message: 'Serving metrics', url: server.url });
+
+  try {
+    const { app, brokers, events, labels, predictions } = options;
+    pipeline = await runPipeline({ ...options, signal: stopping.signal, log });
+    log({ level: 'info', message: 'Started', app, brokers, events, labels, predictions });
+    await pipeline.done;
+    const { events: scored, learned, deadLetters } = pipeline.stats();
+    log({ level: 'info', message: 'Stopped', scored, learned, deadLetters });
+  } catch (error) {
+    if (error instanceof BrokerError && stopping.signal.aborted) return;
+    log({ level: 'error', message: messageOf(error) });
+    process.exitCode = 1;
+  } finally {
+    await server?.close();
+  }
+}
+
+function log(entry: LogEntry): void {
+  process.stderr.write(`${JSON.stringify({ time: new Date().toISOString(), ...entry })}\n`);
+}

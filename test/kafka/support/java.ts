@@ -1,0 +1,47 @@
+// Kafka's own console tools, as a witness that shares no code with hrvfl.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { JAVA_FLAGS } from '../../../scripts/broker/cluster.ts';
+import { kafkaClassPath } from '../../../scripts/broker/jars.ts';
+import { Connection } from '../../../connectors/kafka/client/connection.ts';
+import { partitionsOf } from '../../../connectors/kafka/client/topics.ts';
+import { sendRecords, uniqueName } from './kafka.ts';
+
+async function tool(name, brokers, flags) {
+  const command = [`org.apache.kafka.tools.${name}`, '--bootstrap-server', brokers.join(','), ...flags];
+  return spawn('java', [...JAVA_FLAGS, '-cp', await kafkaClassPath(), ...command], {
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+}
+
+/** The lines of every record in a topic. It marks the end of each partition with a record, so call it last. */
+export async function javaConsume(brokers, topic, isolation = 'read_committed') {
+  const end = uniqueName('end');
+  const places = await Connection.with({ brokers }, undefined, (connection) => partitionsOf(connection, topic));
+  await sendRecords(
+    brokers,
+    topic,
+    places.map(() => ({ key: end, value: end })),
+  );
+  const flags = ['--topic', topic, '--from-beginning', '--isolation-level', isolation, '--timeout-ms', '100000'];
+  const consumer = await tool('consumer.ConsoleConsumer', brokers, flags);
+  try {
+    const lines = [];
+    let open = places.length;
+    for await (const line of createInterface({ input: consumer.stdout })) {
+      if (line === end && --open === 0) return lines;
+      if (line !== '' && !line.startsWith('end-')) lines.push(line);
+    }
+    throw new Error(`Java's consumer did not reach the end of ${topic}`);
+  } finally {
+    consumer.kill('SIGKILL');
+  }
+}
+
+export async function javaProduce(brokers, topic, lines, flags = []) {
+  const producer = await tool('ConsoleProducer', brokers, ['--topic', topic, ...flags]);
+  producer.stdin.end(`${lines.join('\n')}\n`);
+  const [status] = await once(producer, 'exit');
+  if (status !== 0) throw new Error(`Java's producer exited with ${status}`);
+}
