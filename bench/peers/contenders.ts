@@ -10,7 +10,7 @@ import { csvFile, INPUTS, speedExamples, vowpalWabbitFile } from './workload.ts'
 
 const DISTINCT_ROWS = 100_000;
 const FILE_REPEATS = 20;
-const RECORD_REPEATS = 10;
+const RECORD_REPEATS = 5;
 const ROWS_PER_CALL = 10_000;
 
 /** One way to predict and learn the workload. */
@@ -23,7 +23,6 @@ export interface Contender {
 
 const examples = lazy(() => speedExamples(DISTINCT_ROWS));
 const csv = lazy(() => csvFile(examples(), FILE_REPEATS));
-const vowpalWabbitText = lazy(() => vowpalWabbitFile(examples(), FILE_REPEATS));
 
 export const CONTENDERS = {
   command: {
@@ -35,20 +34,20 @@ export const CONTENDERS = {
   many: learnMany('`learnMany`', {}),
   plain: learnMany("`learnMany`, `heads: 'plain'`", { heads: 'plain' }),
   vwFile: vowpalWabbitReader(PEERS.vw),
-  vwNetworkFile: vowpalWabbitReader(PEERS.vwNetwork),
+  vwNetworkFile: vowpalWabbitReader(PEERS.vwNetwork, 5),
   learn: onRecords('`learn`', (model) => {
     for (const { features, label } of examples()) model.learn(features, label);
   }),
   operator: onRecords('`learnOnline`', (model) => from(examples()).pipe(learnOnline(model)).subscribe()),
-  vw: rowByRow(PEERS.vw, 100_000, 'VW linear, Python API'),
-  vwPairs: rowByRow(PEERS.vwPairs, 50_000, 'VW -q, Python API'),
-  vwNetwork: rowByRow(PEERS.vwNetwork, 50_000, 'VW --nn 10, Python API'),
+  vw: rowByRow(PEERS.vw, 50_000, 'VW linear, Python API'),
+  vwPairs: rowByRow(PEERS.vwPairs, 20_000, 'VW -q, Python API'),
+  vwNetwork: rowByRow(PEERS.vwNetwork, 20_000, 'VW --nn 10, Python API'),
   stdlib: rowByRow(PEERS.stdlib, 50_000),
   moaTree: rowByRow(PEERS.moaTree, 50_000),
-  moaForest: rowByRow(PEERS.moaForest, 2000),
+  moaForest: rowByRow(PEERS.moaForest, 1000),
   moaSmallForest: rowByRow(
     { ...PEERS.moaForest, learner: `${PEERS.moaForest.learner} -s 10` },
-    10_000,
+    5000,
     'MOA ARF, 10 trees',
   ),
   riverLogistic: rowByRow(PEERS.riverLogistic, 20_000),
@@ -69,13 +68,14 @@ export function processSeconds(command: string, args: string[]): number {
 }
 
 /** The makers' wheel has no `vw` executable. Its module runs the same native reader and learner threads. */
-function vowpalWabbitReader(peer: Peer): Contender {
+function vowpalWabbitReader(peer: Peer, repeats = FILE_REPEATS): Contender {
+  const file = lazy(() => vowpalWabbitFile(examples(), repeats));
   return {
     name: `${peer.name}, text file`,
-    rows: DISTINCT_ROWS * FILE_REPEATS,
+    rows: DISTINCT_ROWS * repeats,
     seconds() {
       ensureInstalled(peer.toolkit);
-      const options = [...peer.learner.split(' '), '--binary', '--quiet', '--data', vowpalWabbitText()];
+      const options = [...peer.learner.split(' '), '--binary', '--quiet', '--data', file()];
       return processSeconds(PYTHON, ['-m', 'vowpalwabbit', ...options]);
     },
   };

@@ -10,7 +10,7 @@ export interface Probe {
 }
 
 const CALLS = 500_000;
-const MODELS = 20;
+const MODELS = 10;
 const examples = speedExamples(10_000);
 
 function millisecondsOfEachCall(call: (example: (typeof examples)[number]) => unknown): Float64Array {
