@@ -1,6 +1,6 @@
 import { InputError } from '../../src/errors.ts';
 import type { Label } from '../../src/types.ts';
-import { type CellReader, clean, detach } from './cells.ts';
+import { type CellReader, clean, detach, plainText } from './cells.ts';
 import type { Role } from './columns.ts';
 import { quote } from './errors.ts';
 import type { Annotations, ReadOptions } from './types.ts';
@@ -48,7 +48,7 @@ export class AnnotationReader {
     const cell = typeof value === 'string' ? value : toText(value);
     let label = this.#labelOfCell.get(cell);
     if (label === undefined) {
-      label = this.#firstSpelling(typeof value === 'string' ? detach(clean(value).normalize()) : (value as Label));
+      label = this.#firstSpelling(typeof value === 'string' ? detach(plainText(clean(value))) : (value as Label));
       if (this.#labelOfCell.size < MOST_REMEMBERED) this.#labelOfCell.set(detach(cell), label);
     }
     return label;

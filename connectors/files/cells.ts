@@ -44,10 +44,10 @@ export class CellReader implements NumberStyle {
   /** The value of a cell that has been through `clean`. */
   value(text: string): Value {
     if (this.isGap(text)) return null;
-    if (/[\d０-９]/.test(text)) return parseNumber(text, this) ?? parseDate(text, this.#dates) ?? text.normalize();
+    if (/[\d０-９]/.test(text)) return parseNumber(text, this) ?? parseDate(text, this.#dates) ?? plainText(text);
     if (!this.#gaps && INPUT_GAPS.test(text)) return null;
     if (/^(?:true|false)$/i.test(text)) return text.length === 'true'.length;
-    return text.normalize();
+    return plainText(text);
   }
 }
 
@@ -55,6 +55,11 @@ export class CellReader implements NumberStyle {
 export function clean(cell: string): string {
   const text = cell.trim();
   return cell[0] === ' ' && /^"[^"]*"$/.test(text) ? text.slice(1, -1).trim() : text;
+}
+
+/** Text that looks the same is the same: accents are composed, and no-break spaces are spaces. */
+export function plainText(text: string): string {
+  return /\P{ASCII}/u.test(text) ? text.normalize().replaceAll('\u00a0', ' ') : text;
 }
 
 /** A copy to keep: a slice of a block would hold the whole block in memory. */

@@ -1,5 +1,5 @@
 import { InputError } from '../../src/errors.ts';
-import { type CellReader, clean, detach, type Value } from './cells.ts';
+import { type CellReader, clean, detach, plainText, type Value } from './cells.ts';
 import { fold } from './columns.ts';
 import { quote } from './errors.ts';
 import type { ReadOptions } from './types.ts';
@@ -26,6 +26,15 @@ export class InputColumn {
     const filled = sample.filter((cell) => !cells.isGap(cell));
     const numeric = filled.filter((cell) => /^-?\d[\d.,]*(?: \S{1,5})?$/.test(cell));
     this.#expectsNumbers = !this.#isString && numeric.length > filled.length / 2;
+    const serial =
+      this.#expectsNumbers &&
+      options.known?.includes(`${name}.weekday`) &&
+      numeric.find((cell) => /^[\d.]+$/.test(cell) && !/\..*\./.test(cell));
+    if (serial) {
+      throw new InputError(
+        `the model learned dates in ${quote(name)}, but here it holds numbers such as ${serial}. Save them as dates`,
+      );
+    }
   }
 
   /** `line` is for the note on the first text in a column of numbers. */
@@ -45,7 +54,7 @@ export class InputColumn {
 
   #parse(text: string, line: number): Value {
     // pandas writes the code 12 as 12.0 once its column has a gap.
-    if (this.#isString) return this.#cells.isGap(text) ? null : text.normalize().replace(/^(-?\d+)\.0$/, '$1');
+    if (this.#isString) return this.#cells.isGap(text) ? null : plainText(text).replace(/^(-?\d+)\.0$/, '$1');
     let value: Value;
     try {
       value = this.#cells.value(this.#withoutOwnUnit(text));

@@ -44,7 +44,21 @@ export function findLayout(head: string, options: ReadOptions): Layout {
     if (seen.has(name)) throw new RowError(top.line, `two columns are named ${quote(name)}`);
     seen.add(name);
   }
-  return { delimiter, header: names.map((name) => name.normalize()), firstLine: top.nextLine, sample };
+  const header = names.map((name) => name.normalize());
+  if (rows[0]?.line !== top.nextLine || !startsWithUnits(sample))
+    return { delimiter, header, firstLine: top.nextLine, sample };
+  options.onNote?.(`line ${rows[0].line} is left out as a row of units`);
+  return { delimiter, header, firstLine: rows[0].nextLine, sample: sample.slice(1) };
+}
+
+/** Whether the first row has only short words or signs, and has them only above columns of numbers. */
+function startsWithUnits([first, ...rest]: string[][]): boolean {
+  const isNumeric = (at: number): boolean => rest.every((row) => /^(?:-?\d[\d.,]*)?$/.test(row[at]));
+  const units = first.flatMap((cell, at) => (cell === '' ? [] : [{ cell, at }]));
+  return (
+    rest.length >= 3 &&
+    units.every(({ cell, at }) => /^[^\d.,+]\S{0,9}$/.test(cell) && !/^-[\d.]|^(?:NA|\?)$/.test(cell) && isNumeric(at))
+  );
 }
 
 interface Candidate {
