@@ -6,6 +6,9 @@ import type { Block } from './types.ts';
 /** The longest row that is read: in bytes for a line, in characters for a row that spans lines. */
 export const MAX_ROW_LENGTH: number = 16 * 2 ** 20;
 
+/** Strings past 128 KB get pages of their own from V8, which makes them several times as slow to create. */
+const BLOCK_BYTES = 112 * 1024;
+const PIECE_LENGTH = 32 * 1024;
 const LF = 0x0a;
 const CR = 0x0d;
 
@@ -30,8 +33,8 @@ export async function* readBlocks(chunks: AsyncIterable<Buffer>, signal?: AbortS
   }
 
   try {
-    for await (const chunk of chunks) {
-      const end = Math.max(chunk.lastIndexOf(LF), chunk.lastIndexOf(CR)) + 1;
+    for await (const chunk of divided(chunks)) {
+      const end = chunk.lastIndexOf(LF) + 1 || chunk.lastIndexOf(CR) + 1;
       if (end > 0) {
         yield* decode(Buffer.concat([...unfinished, chunk.subarray(0, end)]));
         unfinished = [];
@@ -53,8 +56,32 @@ export async function* readBlocks(chunks: AsyncIterable<Buffer>, signal?: AbortS
   if (unfinishedBytes > 0 && !signal?.aborted) yield* decode(Buffer.concat([...unfinished, Buffer.of(LF)]));
 }
 
+async function* divided(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += BLOCK_BYTES) yield chunk.subarray(at, at + BLOCK_BYTES);
+  }
+}
+
 export function countLines(text: string): number {
   let count = 0;
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
   return count;
+}
+
+/** The part of a block from a line on. */
+export function fromLine(block: Block, line: number): Block {
+  let at = 0;
+  for (let n = block.line; n < line && at < block.text.length; n++) at = block.text.indexOf('\n', at) + 1;
+  return { text: block.text.slice(at), line: Math.max(line, block.line) };
+}
+
+/** A block in small parts, so that the records made from each are let go before the garbage collector moves them. */
+export function* pieces({ text, line }: Block): Generator<Block> {
+  for (let start = 0, next = line; start < text.length; ) {
+    const end = text.indexOf('\n', start + PIECE_LENGTH) + 1 || text.length;
+    const piece = { text: text.slice(start, end), line: next };
+    yield piece;
+    next += countLines(piece.text);
+    start = end;
+  }
 }

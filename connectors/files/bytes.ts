@@ -5,7 +5,7 @@ import { addAbortSignal, pipeline, Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { createGunzip } from 'node:zlib';
 
-const CHUNK_BYTES = 120 * 1024;
+const CHUNK_BYTES = 2 ** 20;
 const GZIP_FIRST_BYTE = 0x1f;
 
 /** A file's path, or a stream of its bytes. */

@@ -11,10 +11,14 @@ const WITH_UNIT = /^(-?\d[\d.,]*) ?([\p{L}°/]{1,5})$/u;
 /** Reads the cells of one input. */
 export class InputColumn {
   readonly name: string;
+  /** Whether the sample gave no reason to expect anything but numbers. */
+  readonly looksNumeric: boolean;
   readonly #cells: CellReader;
   readonly #isString: boolean;
   readonly #onNote: ReadOptions['onNote'];
   readonly #remembered = new Map<string, Value>();
+  readonly #spellings = new Map<string, string>();
+  #caseNoted = false;
   /** Whether text here would be a surprise that the user has not yet heard of. */
   #expectsNumbers: boolean;
 
@@ -24,8 +28,9 @@ export class InputColumn {
     this.#isString = options.strings?.includes(name) ?? false;
     this.#onNote = options.onNote;
     const filled = sample.filter((cell) => !cells.isGap(cell));
-    const numeric = filled.filter((cell) => /^-?\d[\d.,]*(?: \S{1,5})?$/.test(cell));
+    const numeric = filled.filter((cell) => /^[-+]?\.?\d[\d.,]*(?:e[-+]?\d+| \S{1,5})?$/i.test(cell));
     this.#expectsNumbers = !this.#isString && numeric.length > filled.length / 2;
+    this.looksNumeric = this.#expectsNumbers || (!this.#isString && filled.length === 0);
     const serial =
       this.#expectsNumbers &&
       options.known?.includes(`${name}.weekday`) &&
@@ -49,6 +54,7 @@ export class InputColumn {
     const kept = detach(cell);
     const value = this.#parse(clean(kept), line);
     this.#remembered.set(kept, value);
+    if (typeof value === 'string') this.#noteOtherCase(value, line);
     return value;
   }
 
@@ -70,6 +76,17 @@ export class InputColumn {
       );
     }
     return value;
+  }
+
+  #noteOtherCase(category: string, line: number): void {
+    if (this.#caseNoted || category.length < 2) return;
+    const first = this.#spellings.get(category.toLowerCase()) ?? category;
+    this.#spellings.set(category.toLowerCase(), first);
+    this.#caseNoted = first !== category;
+    if (!this.#caseNoted) return;
+    this.#onNote?.(
+      `line ${line}: ${quote(category)} and ${quote(first)} in column ${quote(this.name)} differ in letter case, so they are two categories`,
+    );
   }
 
   /** "12 kg" is 12 in a column named weight_kg. Anywhere else, the next cell might be in grams. */

@@ -2,6 +2,7 @@ import { InputError } from '../../src/errors.ts';
 import type { Features } from '../../src/types.ts';
 import { AnnotationReader } from './annotations.ts';
 import { toBatches } from './batches.ts';
+import { pieces } from './blocks.ts';
 import { CellReader, clean } from './cells.ts';
 import { type Assignment, Columns, findName, findRoles, missingColumn, ROLES, type Role } from './columns.ts';
 import { printable, quote, type RowError } from './errors.ts';
@@ -59,18 +60,20 @@ export class JsonLinesParser implements RowParser {
     for (const [at, name] of inner.inputs.entries()) if (name) this.#noteStrings(name, column(names[at]));
   }
 
-  parse({ text, line }: Block): Iterable<Batch | RowError> {
-    const rows = text.split('\n').map((text, at) => ({ text, line: line + at }));
-    return toBatches(rows, {
-      format: 'jsonl',
-      header: ['record'],
-      cells: (row) => [row.text.trim()],
-      read: (row, annotations) => this.#read(row.text, annotations),
-    });
+  async parse(block: Block): Promise<Iterable<Batch | RowError>> {
+    return this.#readBlock(block);
   }
 
-  end(): RowError[] {
-    return [];
+  *#readBlock(block: Block): Generator<Batch | RowError> {
+    for (const { text, line } of pieces(block)) {
+      const rows = text.split('\n').map((text, at) => ({ text, line: line + at }));
+      yield* toBatches(rows, {
+        format: 'jsonl',
+        header: ['record'],
+        cells: (row) => [row.text.trim()],
+        read: (row, annotations) => this.#read(row.text, annotations),
+      });
+    }
   }
 
   #read(text: string, annotations: Annotations): Features | undefined {
@@ -79,7 +82,6 @@ export class JsonLinesParser implements RowParser {
     const inputs = isEvent(record) ? record.features : record;
     const keys = Array.isArray(inputs) ? [] : Object.keys(inputs);
     const { roleAt, inputs: names } = this.#flat(keys);
-    const features = Array.isArray(inputs) ? inputs : this.#select(inputs, keys, names);
 
     const picked: unknown[] = ROLES.map((role) => (roleAt[role] === undefined ? null : inputs[keys[roleAt[role]]]));
     if (inputs !== record) {
@@ -89,23 +91,22 @@ export class JsonLinesParser implements RowParser {
         if (outer[role] !== undefined) picked[at] = record[outerKeys[outer[role]]];
     }
     this.#annotations.add(annotations, picked, this.#picked);
-    return features;
+    return Array.isArray(inputs) ? inputs : this.#select(inputs, keys, names);
   }
 
+  /** Changes the record in place, since a copy costs nearly as much as parsing it. What is no input becomes a gap. */
   #select(record: Json, keys: readonly string[], names: Assignment['inputs']): Json {
     const { parseStrings, strings } = this.#options;
-    if (!parseStrings && names.every((name, at) => name === keys[at])) return record;
-    const selected: Json = {};
     for (let at = 0; at < keys.length; at++) {
       const name = names[at];
+      if (name === keys[at] && !parseStrings) continue;
+      const value = record[keys[at]];
+      record[keys[at]] = null;
       if (name === null) continue;
-      let value = record[keys[at]];
-      if (parseStrings && typeof value === 'string' && !strings?.includes(name))
-        value = this.#cells.value(clean(value));
-      if (name === '__proto__') Object.defineProperty(selected, name, { value, enumerable: true });
-      else selected[name] = value;
+      const parse = parseStrings && typeof value === 'string' && !strings?.includes(name);
+      record[name] = parse ? this.#cells.value(clean(value)) : value;
     }
-    return selected;
+    return record;
   }
 
   /** JSON says what type each value has, and the class takes it at its word, so the command does too. */

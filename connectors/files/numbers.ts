@@ -7,6 +7,7 @@ export const PLAIN: RegExp = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const AMBIGUOUS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 const WITH_POINT = /^[+-]?(?:[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:[ '’]\d{3})+)|\d+)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 const WITH_COMMA = /^[+-]?(?:[1-9]\d{0,2}(?:[. '’]\d{3})+|\d+)(?:,\d+)?(?:e[+-]?\d+)?$/i;
+const WORD = /[a-df-z]/i;
 const LONGEST = 400;
 
 export interface NumberStyle {
@@ -17,7 +18,7 @@ export interface NumberStyle {
 
 /** The number that a cell spells, as a program, a spreadsheet or an accountant writes it. */
 export function parseNumber(cell: string, { decimal, pointByDefault }: NumberStyle): number | undefined {
-  if (cell.length > LONGEST) return undefined;
+  if (cell.length > LONGEST || WORD.test(cell)) return undefined;
   const text = undecorate(cell);
   if (AMBIGUOUS.test(text)) {
     if (decimal === undefined && !(pointByDefault && text.includes('.'))) {
@@ -38,7 +39,7 @@ export function parseNumber(cell: string, { decimal, pointByDefault }: NumberSty
 export function findDecimalMark(cells: Iterable<string>): DecimalMark | undefined {
   let votesForPoint = 0;
   for (const cell of cells) {
-    if (cell.length > LONGEST || !/[.,]/.test(cell)) continue;
+    if (cell.length > LONGEST || WORD.test(cell) || !/[.,]/.test(cell)) continue;
     const text = undecorate(cell);
     if (AMBIGUOUS.test(text)) continue;
     if (WITH_POINT.test(text)) votesForPoint++;

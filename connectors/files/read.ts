@@ -1,58 +1,50 @@
-import { setTimeout } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { InputError } from '../../src/errors.ts';
 import type { Features, Label } from '../../src/types.ts';
-import { countLines, readBlocks } from './blocks.ts';
+import { countLines, fromLine, readBlocks } from './blocks.ts';
 import { readBytes, type Source } from './bytes.ts';
 import { RowError } from './errors.ts';
 import { JsonLinesParser, looksLikeJson } from './json-lines.ts';
-import { fromLine } from './split.ts';
 import { TableParser } from './table.ts';
-import type { Batch, Block, ReadOptions } from './types.ts';
+import type { Batch, Block, ReadOptions, RowParser } from './types.ts';
 
 /** The lines from which the layout is settled. A fixed number, so that a file and a pipe are read alike. */
 const SAMPLE_LINES = 200;
 const SAMPLE_LENGTH = 2 ** 20;
 const PAUSE_MS = 200;
+const BLOCKS_AHEAD = 8;
 
 /** Streams the rows of a CSV, TSV or JSON Lines source, gzipped or not. It reads no faster than it is consumed. */
 export async function* readRows(source: Source, options: ReadOptions = {}): AsyncGenerator<Batch> {
   const finished = new AbortController();
   const signal = AbortSignal.any([finished.signal, ...(options.signal ? [options.signal] : [])]);
   const blocks = readBlocks(readBytes(source, signal), signal);
-  const request = (): Promise<IteratorResult<Block>> => {
-    const next = blocks.next();
-    // Its failure is met when it is awaited, after the rows before it.
-    next.catch(() => {});
-    return next;
-  };
-
+  let parser: RowParser | undefined;
   try {
-    let next = request();
-    const head: Block = { text: '', line: 1 };
-    for (let lines = 0; lines < SAMPLE_LINES && head.text.length < SAMPLE_LENGTH; ) {
-      const settled = next.catch(() => undefined);
-      const result = await (options.eager && lines > 1 ? Promise.race([settled, pause()]) : settled);
-      if (!result || result.done) break;
-      head.text += result.value.text;
-      lines += countLines(result.value.text);
-      next = request();
-    }
-
+    const { head, next } = await readHead(blocks, options.eager ?? false);
     const sample = sampleOf(head);
     if (sample.trim() === '') {
       await next;
-      if (options.signal?.aborted) return;
+      if (signal.aborted) return;
       throw new InputError('there are no rows');
     }
-    const parser = looksLikeJson(sample) ? new JsonLinesParser(sample, options) : new TableParser(sample, options);
-    yield* goodRows(parser.parse(head), options);
-    for (let result = await next; !result.done; result = await next) {
-      next = request();
-      yield* goodRows(parser.parse(result.value), options);
+    parser = looksLikeJson(sample) ? new JsonLinesParser(sample, options) : new TableParser(sample, options);
+    const parse = async (block: Promise<IteratorResult<Block>>): Promise<Iterable<Batch | RowError> | undefined> => {
+      const { done, value } = await block;
+      return done ? undefined : parser?.parse(value);
+    };
+
+    const ahead = [parser.parse(head), awaitedLater(parse(next))];
+    for (let results = await ahead.shift(); results; results = await ahead.shift()) {
+      while (ahead.length < BLOCKS_AHEAD) ahead.push(awaitedLater(parse(blocks.next())));
+      yield* goodRows(results, options);
+      // Reads, the scanning thread's answers and Ctrl-C all wait for a turn of the event loop.
+      await setImmediate();
     }
-    if (!options.signal?.aborted) yield* goodRows(parser.end(), options);
+    if (!signal.aborted) parser.end?.();
   } finally {
     finished.abort();
+    parser?.close?.();
   }
 }
 
@@ -73,8 +65,28 @@ export async function readExamples(
   return { rows, labels };
 }
 
-function pause(): Promise<undefined> {
-  return setTimeout(PAUSE_MS, undefined, { ref: false });
+/** The first blocks as one, and the request for the block after them. */
+async function readHead(
+  blocks: AsyncIterator<Block>,
+  eager: boolean,
+): Promise<{ head: Block; next: Promise<IteratorResult<Block>> }> {
+  let next = awaitedLater(blocks.next());
+  let text = '';
+  for (let lines = 0; lines < SAMPLE_LINES && text.length < SAMPLE_LENGTH; ) {
+    const pause = eager && lines > 1 ? [setTimeout(PAUSE_MS, undefined, { ref: false })] : [];
+    const result = await Promise.race([next.catch(() => undefined), ...pause]);
+    if (!result || result.done) break;
+    text += result.value.text;
+    lines += countLines(result.value.text);
+    next = awaitedLater(blocks.next());
+  }
+  return { head: { text, line: 1 }, next };
+}
+
+/** A failure is met in its turn, after the rows before it, and is not an unhandled rejection meanwhile. */
+function awaitedLater<Value>(promise: Promise<Value>): Promise<Value> {
+  promise.catch(() => {});
+  return promise;
 }
 
 function sampleOf(head: Block): string {

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { countLines } from './blocks.ts';
+import { countLines, fromLine } from './blocks.ts';
 import type { Block } from './types.ts';
 
 // Importing a CommonJS module has Node scan it for exports, which would slow the command's start.
@@ -27,11 +27,4 @@ export function splitRows(block: Block, delimiter: string): { rows: Row[]; open?
     return { cells, line: start, nextLine: line, malformed: malformed.has(index) };
   });
   return errors.at(-1)?.code === 'MissingQuotes' ? { rows, open: fromLine(block, line) } : { rows };
-}
-
-/** The part of a block from a line on. */
-export function fromLine(block: Block, line: number): Block {
-  let at = 0;
-  for (let n = block.line; n < line; n++) at = block.text.indexOf('\n', at) + 1;
-  return { text: block.text.slice(at), line };
 }

@@ -85,9 +85,11 @@ export interface Block {
   line: number;
 }
 
-/** Turns the blocks of one file, in order, into its rows. */
+/** Turns the blocks of one file into its rows. */
 export interface RowParser {
-  parse(block: Block): Iterable<Batch | RowError>;
+  /** May be called for several blocks ahead, so long as the results are gone through in the file's order. */
+  parse(block: Block): Promise<Iterable<Batch | RowError>>;
   /** Settles what the last block left open. */
-  end(): Iterable<Batch | RowError>;
+  end?(): void;
+  close?(): void;
 }

@@ -1,0 +1,93 @@
+import { countLines } from './blocks.ts';
+import { PLAIN } from './numbers.ts';
+
+const MINUS = 45;
+const ZERO = 48;
+const LF = 10;
+/** Up to 15 digits and these powers are exact doubles, so one division rounds just as `Number` does. */
+const POWERS = Float64Array.from({ length: 16 }, (_, exponent) => Number(`1e${exponent}`));
+
+export interface ScanRequest {
+  text: string;
+  delimiter: string;
+  /** Without one, only whole numbers are plain. */
+  decimal: string | undefined;
+  /** For each column, 1 if it is an input. */
+  isInput: Uint8Array;
+}
+
+/** Positions are in the text, and leave out a cell's quotes. */
+export interface Scan {
+  /** The inputs, row after row. */
+  values: Float64Array<ArrayBuffer>;
+  /** For each row, where it starts, then the start and end of each cell that is no input. */
+  bounds: Int32Array<ArrayBuffer>;
+  /** For each input that is neither empty nor a plain number: its index in `values`, its start and its end. */
+  odd: number[];
+}
+
+/**
+ * Reads lines of numbers straight into a typed array, making no string for a cell, which is most of what a general
+ * parser spends. It gives up at what needs such a parser: a row of another width, or quotes that hide something.
+ */
+export function scanNumbers({ text, delimiter, decimal, isInput }: ScanRequest): Scan | undefined {
+  const rows = countLines(text);
+  // Lines this short cannot be rows, and must not size the arrays.
+  if (rows * isInput.length > text.length) return undefined;
+  const inputs = isInput.reduce((sum, flag) => sum + flag, 0);
+  const values = new Float64Array(rows * inputs);
+  const bounds = new Int32Array(rows * (1 + 2 * (isInput.length - inputs)));
+  const odd: number[] = [];
+  const separator = delimiter.charCodeAt(0);
+  const point = decimal === undefined || decimal === delimiter ? -1 : decimal.charCodeAt(0);
+  const last = isInput.length - 1;
+  let filled = 0;
+  let bound = 0;
+
+  for (let at = 0; at < text.length; ) {
+    bounds[bound++] = at;
+    for (let column = 0; column <= last; column++, at++) {
+      const start = at;
+      const closer = column === last ? LF : separator;
+      let code = text.charCodeAt(at);
+
+      if (isInput[column] === 1) {
+        // Signs are as good as random, so a branch on them would be mispredicted half the time.
+        const negative = +(code === MINUS);
+        at += negative;
+        let whole = 0;
+        let places = 0;
+        for (code = text.charCodeAt(at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at)) {
+          whole = whole * 10 + (code - ZERO);
+        }
+        let digits = at - start - negative;
+        if (code === point) {
+          const fraction = ++at;
+          for (code = text.charCodeAt(at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at)) {
+            whole = whole * 10 + (code - ZERO);
+          }
+          places = at - fraction;
+          digits = digits > 0 && places > 0 ? digits + places : 0;
+        }
+        if (code === closer && digits > 0 && digits < POWERS.length) {
+          values[filled++] = (whole / POWERS[places]) * (1 - 2 * negative);
+          continue;
+        }
+      }
+
+      while (code !== separator && code !== LF) code = text.charCodeAt(++at);
+      const quotes = +(text[start] === '"');
+      if (code !== closer || (quotes === 1 && text.indexOf('"', start + 1) !== at - 1)) return undefined;
+      if (isInput[column] === 0) {
+        bounds[bound++] = start + quotes;
+        bounds[bound++] = at - quotes;
+        continue;
+      }
+      const cell = text.slice(start + quotes, at - quotes);
+      const isPlain = decimal === '.' && PLAIN.test(cell);
+      if (!isPlain && cell !== '') odd.push(filled, start + quotes, at - quotes);
+      values[filled++] = isPlain ? Number(cell) : Number.NaN;
+    }
+  }
+  return { values, bounds, odd };
+}
