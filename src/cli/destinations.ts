@@ -1,4 +1,4 @@
-import { accessSync, constants, fstatSync, realpathSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, fstatSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 /** Paths or file descriptors, keyed by what a message calls them, such as "the input" or "--model". */
@@ -11,7 +11,7 @@ export type NamedFiles = Record<string, string | number | undefined>;
 export function checkDestinations(inputs: NamedFiles, outputs: NamedFiles): void {
   const owners = new Map<string | undefined, string>();
   for (const [name, file] of Object.entries(inputs)) {
-    if (typeof file === 'string') statSync(file);
+    if (typeof file === 'string' && !existsSync(file)) throw new Error(`${file}: no such file`);
     if (file !== undefined) owners.set(identify(file), name);
   }
   for (const [name, file] of Object.entries(outputs)) {

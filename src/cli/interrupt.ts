@@ -1,19 +1,21 @@
 import { constants } from 'node:os';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** npm passes on the signal that the terminal has also sent, so one Ctrl-C can arrive twice. */
+const ECHO_MS = 2000;
 
 /**
  * Turns Ctrl-C, or a request to end, into an abort, so that the command can keep its work. It then exits with the
- * status that shells expect. Further signals are ignored, as npm passes on the one that the terminal also sent.
+ * status that shells expect. A second signal, some time later, ends it at once.
  */
 export function abortOnInterrupt(): AbortSignal {
   const controller = new AbortController();
-  for (const signal of SIGNALS) {
-    process.on(signal, () => {
-      process.exitCode ??= 128 + constants.signals[signal];
-      controller.abort();
-    });
-  }
+  const interrupt = (signal: NodeJS.Signals): void => {
+    process.exitCode ??= 128 + constants.signals[signal];
+    controller.abort();
+    setTimeout(() => process.off(signal, interrupt), ECHO_MS).unref();
+  };
+  for (const signal of SIGNALS) process.on(signal, interrupt);
   return controller.signal;
 }
 

@@ -70,8 +70,11 @@ function inputJson(batch: Batch, row: number): string {
   return JSON.stringify(Object.fromEntries(batch.header.map((name, at) => [name, cells[at]])));
 }
 
-/** A probability to six places. Whole numbers turn into text several times as fast as `toFixed` does it. */
+const THREE_DIGITS = Array.from({ length: 1000 }, (_, value) => String(value).padStart(3, '0'));
+const THOUSANDTHS = [...THREE_DIGITS.map((digits) => `0.${digits}`), '1.000'];
+
+/** A probability to six places. Looking the digits up is several times as fast as `toFixed`. */
 function share(probability: number): string {
   const millionths = Math.round(probability * 1e6);
-  return millionths >= 1e6 ? '1.000000' : `0.${String(1e6 + millionths).slice(1)}`;
+  return THOUSANDTHS[Math.floor(millionths / 1000)] + THREE_DIGITS[millionths % 1000];
 }

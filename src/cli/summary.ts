@@ -55,6 +55,13 @@ export function summarize(run: LearningRun, rest: Pick<Summary, 'scoredAgainst' 
   };
 }
 
+/** Whether the label changed little more often than it must to visit every class. */
+export function looksSorted({ scored, baselines, classes }: Summary): boolean {
+  const changes = scored * (1 - (baselines.lastLabel ?? 0));
+  const rarest = Math.min(...classes.map(({ rows }) => rows));
+  return classes.length > 1 && rarest >= 5 && changes < 1.5 * classes.length;
+}
+
 export function formatSummary(summary: Summary): string {
   const { rows, learned, skipped, baselines, abstentions, driftsAt } = summary;
   const extras = [

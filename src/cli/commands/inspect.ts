@@ -3,6 +3,7 @@ import { quoteAll } from '../../../connectors/files/errors.ts';
 import { loadModel } from '../../../connectors/files/index.ts';
 import { OnlineClassifier } from '../../index.ts';
 import type { ModelStats } from '../../types.ts';
+import { checkDestinations } from '../destinations.ts';
 import { percent, table, whole } from '../format.ts';
 import { abortOnClosedOutput } from '../interrupt.ts';
 import { noiseLines } from '../summary.ts';
@@ -19,6 +20,7 @@ export function define(command: Command): void {
 async function inspect(file: string | undefined, flags: { model?: string; json?: boolean }): Promise<void> {
   const path = file ?? flags.model;
   if (path === undefined) throw new Error('name a model file');
+  checkDestinations({ 'the model': path }, { 'standard output': 1 });
   const model = await loadModel(path);
   abortOnClosedOutput();
   const stats = model instanceof OnlineClassifier ? model.stats() : undefined;

@@ -10,7 +10,7 @@ import { abortOnClosedOutput, abortOnInterrupt } from '../interrupt.ts';
 import { LearningRun } from '../learning-run.ts';
 import { addModelOptions, checkSavedOptions, modelOptions } from '../model-options.ts';
 import { addReadOptions, columnsOf, describeFailure, inputOf, type ReadFlags, readOptions } from '../read-options.ts';
-import { formatSummary, summarize } from '../summary.ts';
+import { formatSummary, looksSorted, summarize } from '../summary.ts';
 import { Suspects } from '../suspects.ts';
 import { note, showProgress } from '../terminal.ts';
 
@@ -76,7 +76,11 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
   }
   progress.end();
   if (run.learned === 0 && !failure && signal.aborted) return;
-  if (run.learned === 0) throw new Error(failure ?? `${input.name}: no row has a label in ${quote(label)}`);
+  if (run.learned === 0) {
+    const cause =
+      run.rows > 0 ? `no row has a label in ${quote(label)} (--label names another column)` : 'there are no rows';
+    throw new Error(failure ?? `${input.name}: ${cause}`);
+  }
 
   const complete = !failure && !signal.aborted;
   const summary = summarize(run, { scoredAgainst: truth ?? label, suspects: suspects.count, complete });
@@ -87,6 +91,11 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
 
   if (flags.suspects && suspects.count > flags.maxSuspects) {
     note(`${flags.suspects} has the worst ${whole(flags.maxSuspects)} suspects (--max-suspects allows more)`);
+  }
+  if (looksSorted(summary)) {
+    note(
+      'the rows look sorted by class, which flatters the scores and leaves a model that knows mostly the last class. Shuffle them, or use hrvfl fit',
+    );
   }
   const kept = `Stopped after learning ${plural(run.learned, 'row')}${saved ? `, which ${flags.model} keeps` : ''}`;
   if (failure) throw new Error(`${failure}\n${kept}.`);

@@ -10,7 +10,7 @@ import { Output } from '../output.ts';
 import { csvFormat, jsonFormat, type LineFormat, type LineOptions } from '../prediction-lines.ts';
 import { addReadOptions, columnsOf, describeFailure, inputOf, type ReadFlags, readOptions } from '../read-options.ts';
 import { predictBatch } from '../run-batch.ts';
-import { showProgress } from '../terminal.ts';
+import { note, showProgress } from '../terminal.ts';
 
 interface Flags extends ReadFlags {
   model: string;
@@ -47,7 +47,8 @@ async function predict(file: string | undefined, flags: Flags): Promise<void> {
   checkDestinations({ 'the input': input.file, '--model': flags.model }, { 'the output': destination ?? 1 });
   const model = await loadModel(flags.model);
   if (model.classes.length === 0) throw new Error(`${flags.model}: this model has not learned from any label`);
-  const signal = AbortSignal.any([abortOnInterrupt(), abortOnClosedOutput()]);
+  // Only a file needs its last line finished; a stalled pipe must not hold Ctrl-C up.
+  const signal = destination ? abortOnInterrupt() : abortOnClosedOutput();
   const reading = { ...readOptions(flags), ...inputsOf(model, flags.label), eager: true, signal };
   const lineOptions = { classes: model.classes, echo: flags.echo ?? false, explain: explainer(model, flags) };
 
@@ -69,7 +70,9 @@ async function predict(file: string | undefined, flags: Flags): Promise<void> {
       rows += batch.lines.length;
       progress?.update(() => plural(rows, 'row'));
     }
+    if (format || signal.aborted) return;
     await output.write('');
+    note(`${input.name}: there are no rows`);
   } catch (error) {
     throw new Error(describeFailure(input.name, error), { cause: error });
   } finally {
