@@ -51,7 +51,7 @@ function makeFile(kind: keyof typeof KINDS, extension: string, count: number): s
   if (existsSync(path)) return path;
   const random = seededRandom(1);
   const pack = (text: string) => (extension.endsWith('.gz') ? gzipSync(text, { level: 1 }) : text);
-  const line = extension === 'jsonl' ? JSON.stringify : (row: Row) => Object.values(row).join(',');
+  const line = (row: Row) => (extension === 'jsonl' ? JSON.stringify(row) : Object.values(row).join(','));
   writeFileSync(path, extension === 'jsonl' ? '' : pack(`${Object.keys(KINDS[kind](random)).join(',')}\n`));
   for (let done = 0; done < count; done += ROWS_A_WRITE) {
     const rows = Array.from({ length: Math.min(ROWS_A_WRITE, count - done) }, () => `${line(KINDS[kind](random))}\n`);
@@ -64,7 +64,7 @@ function seconds(args: string[], runs = Number(flags.runs)): number[] {
   return Array.from({ length: runs }, () => {
     const start = performance.now();
     const { status, stderr } = spawnSync(process.execPath, args, { stdio: ['ignore', 'ignore', 'pipe'] });
-    if (status !== 0) throw new Error(`${args.join(' ')} failed: ${stderr}`);
+    if (status !== 0) throw new Error(`${args.join(' ')} failed: ${String(stderr)}`);
     return (performance.now() - start) / 1000;
   });
 }
