@@ -127,6 +127,7 @@ function brokerProperties(node: number, brokers: string[], controllers: string[]
     listeners: `PLAINTEXT://${brokers[node]},CONTROLLER://${controllers[node]}`,
     'advertised.listeners': `PLAINTEXT://${brokers[node]}`,
     'controller.listener.names': 'CONTROLLER',
+    'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL',
     'log.dirs': data,
     'default.replication.factor': replicas,
     'min.insync.replicas': inSync,

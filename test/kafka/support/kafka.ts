@@ -52,7 +52,7 @@ export const readJson = async (brokers, topic) =>
   (await readRecords(brokers, topic)).map(({ value }) => JSON.parse(String(value)));
 
 /** Polls until `check` gives something truthy. The limit is generous, since only a failure waits for it. */
-export async function until(what, check, { timeout = 100_000, interval = 50 } = {}) {
+export async function until(what, check, { timeout = 90_000, interval = 50 } = {}) {
   for (const deadline = Date.now() + timeout; Date.now() < deadline; await sleep(interval)) {
     const result = await check();
     if (result) return result;

@@ -1,0 +1,289 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { assignSticky } from '../../connectors/kafka/assign.ts';
+import { committedRecords } from '../../connectors/kafka/client/committed.ts';
+import { runPipeline } from '../../connectors/kafka/index.ts';
+import { Decoder } from '../../connectors/kafka/pipeline/decoder.ts';
+import { featuresOf } from '../../connectors/kafka/pipeline/event-text.ts';
+import { JoinLog } from '../../connectors/kafka/pipeline/join-log.ts';
+import { Leash } from '../../connectors/kafka/pipeline/lead.ts';
+import { emptyTotals, Meter } from '../../connectors/kafka/pipeline/meter.ts';
+import { ModelAssembler, packManifest, packSnapshot } from '../../connectors/kafka/pipeline/model-log.ts';
+import { packParcels, unpackParcel } from '../../connectors/kafka/pipeline/parcels.ts';
+import { InputError, OnlineClassifier } from '../../src/index.ts';
+
+const seed = 1;
+const asRead = ({ key = null, value, headers = {} }) => ({
+  topic: 't',
+  partition: 0,
+  offset: 0,
+  timestamp: 0,
+  key: key === null ? null : Buffer.from(key),
+  value: value === null ? null : Buffer.from(value),
+  headers,
+});
+
+describe('assignSticky', () => {
+  const places = (count) => Array.from({ length: count }, (_, partition) => ({ topic: 't', partition }));
+
+  it('gives each partition to one member, evenly, whatever they claim to hold', () => {
+    const claims = fc.array(fc.uniqueArray(fc.nat(25)), { minLength: 1, maxLength: 8 });
+    const property = fc.property(fc.nat(20), claims, (count, lists) => {
+      const held = new Map(lists.map((list, id) => [`m${id}`, list.map((partition) => ({ topic: 't', partition }))]));
+      const shares = [...assignSticky(places(count), held).values()];
+      expect(shares.flat().sort((a, b) => a.partition - b.partition)).toEqual(places(count));
+      const sizes = shares.map(({ length }) => length);
+      expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1);
+    });
+    fc.assert(property, { seed });
+  });
+
+  it('moves only what a newcomer needs, and never the first task', () => {
+    const all = places(7);
+    const shares = assignSticky(
+      all,
+      new Map([
+        ['new', []],
+        ['old', all],
+      ]),
+    );
+    expect(shares.get('old')).toEqual(all.slice(0, 4));
+  });
+});
+
+describe('committedRecords', () => {
+  it('drops overlapping aborted transactions, and takes no key for a marker', () => {
+    const [abort, commit] = [Buffer.from([0, 0, 0, 0]), Buffer.from([0, 0, 0, 1])];
+    const log = [
+      ['a'],
+      ['b'],
+      ['b', abort],
+      ['a'],
+      ['b'],
+      ['a', abort, true],
+      ['a'],
+      ['b', abort, true],
+      ['a', commit, true],
+    ];
+    const messages = log.map(([producerId, key = null, isControlRecord = false], offset) => ({
+      offset: String(offset),
+      key,
+      isControlRecord,
+      batchContext: { producerId, inTransaction: true },
+    }));
+    const abortedTransactions = [
+      { producerId: 'b', firstOffset: '1' },
+      { producerId: 'a', firstOffset: '0' },
+    ];
+    for (const from of [0, 2]) {
+      const kept = committedRecords({ messages: messages.slice(from), abortedTransactions });
+      expect(kept.map(({ offset }) => offset)).toEqual(['6']);
+    }
+  });
+});
+
+describe('parcels', () => {
+  it('carry any ids, labels and events, with the progress after the last of them', () => {
+    const text = fc.string({ unit: 'binary' });
+    const event = fc.oneof(fc.json(), fc.constant(JSON.stringify('é'.repeat(70_000))), fc.constant('{\t"a": 1}'));
+    const given = fc.option(fc.record({ label: text, trusted: fc.boolean() }, { noNullPrototype: true }));
+    const item = fc.record({
+      partition: fc.nat(),
+      offset: fc.maxSafeNat(),
+      time: fc.nat(),
+      id: text,
+      predicted: text,
+      given,
+      event,
+    });
+    const property = fc.property(fc.array(item), (items) => {
+      const parcels = packParcels({ topic: 't', joined: true, progress: { 3: 9 }, items })
+        .map(asRead)
+        .map(unpackParcel);
+      expect(parcels.flatMap((parcel) => parcel.items)).toEqual(items);
+      expect(parcels.map(({ progress }) => progress)).toEqual([...parcels.slice(1).map(() => ({})), { 3: 9 }]);
+    });
+    fc.assert(property, { seed, numRuns: 40 });
+  });
+
+  it('of a later format, or of another program, are refused by name', () => {
+    expect(() => unpackParcel(asRead({ value: '{"format":2}\n' }))).toThrow(/t\[0\] has format 2.*Upgrade/);
+    expect(() => unpackParcel(asRead({ value: 'hello' }))).toThrow(/not written by hrvfl/);
+  });
+});
+
+describe('JoinLog', () => {
+  it('rebuilds the entries from a compacted topic that has no more keys than entries at their peak', async () => {
+    const step = fc.record({ changes: fc.array(fc.tuple(fc.nat(12), fc.boolean())), restart: fc.boolean() });
+    const property = fc.asyncProperty(fc.array(step), async (steps) => {
+      const [topic, expected] = [new Map(), new Map()];
+      let [log, peak, sequence] = [new JoinLog(), 0, 0];
+      for (const { changes, restart } of steps) {
+        for (const [id, isPresent] of changes) {
+          const entry = isPresent ? { state: 'expired', since: 0, sequence: sequence++ } : null;
+          log.change(`id${id}`, entry);
+          if (entry) expected.set(`id${id}`, entry);
+          else expected.delete(`id${id}`);
+        }
+        for (const record of log.flush({ labelsTopic: 'l', labels: [sequence], events: [] }))
+          topic.set(record.key, record);
+        peak = Math.max(peak, expected.size);
+        expect(topic.size).toBe(peak + 1);
+        const reopened = new JoinLog();
+        const { checkpoint, entries } = await reopened.load([[...topic.values()].map(asRead)]);
+        expect([checkpoint.labels, new Map(entries)]).toEqual([[sequence], expected]);
+        if (restart) log = reopened;
+      }
+    });
+    await fc.assert(property, { seed });
+  });
+});
+
+describe('ModelAssembler', () => {
+  const publish = (fill, size) => {
+    const { snapshot, records } = packSnapshot(new Uint8Array(size).fill(fill), fill);
+    return [...records, packManifest({ snapshot, position: fill, spans: {} })].map(asRead);
+  };
+
+  it('never mixes the chunks of two snapshots', () => {
+    const [first, second] = [publish(1, 1_200_000), publish(2, 600_000)];
+    const assembler = new ModelAssembler().add([first[0], ...first.slice(2)]);
+    expect(assembler.latest).toBeUndefined();
+    expect(Buffer.alloc(600_000, 2).equals(assembler.add(second).latest.bytes)).toBe(true);
+    expect(assembler.add([first.at(-1)]).latest).toBeUndefined();
+  });
+});
+
+describe('Leash', () => {
+  it('grows with what the model has seen, up to the limit', () => {
+    const slack = (next) => new Leash(0, 1000, 0).slack(next, { first: 0, next }, 0);
+    expect([0, 400, 2000, 1e6].map(slack)).toEqual([64, 100, 500, 1000]);
+  });
+
+  it('lets more through for each second that the learner is silent, but not for idle time', () => {
+    const leash = new Leash(0, 1000, 0);
+    const span = { first: 0, next: 2000 };
+    expect(leash.slack(2000, span, 0)).toBe(500);
+    expect(leash.slack(2000, span, 60_000)).toBe(500);
+    expect(leash.slack(2500, span, 60_500)).toBe(0);
+    expect(leash.slack(2500, span, 63_000)).toBe(1500);
+  });
+});
+
+describe('Meter', () => {
+  it('counts only what was settled, once, under any label', () => {
+    const totals = emptyTotals();
+    for (const meter of [new Meter(totals), new Meter(totals)]) {
+      meter.tally.events += 2;
+      for (const label of ['__proto__', 'constructor']) meter.tally.predicted[label] = 1;
+      meter.settle();
+      meter.settle();
+      meter.tally.events += 100;
+    }
+    expect([totals.events, Object.entries(totals.predicted)]).toEqual([
+      4,
+      [
+        ['__proto__', 2],
+        ['constructor', 2],
+      ],
+    ]);
+    expect(totals.latency.bounds).toEqual(emptyTotals().latency.bounds);
+  });
+});
+
+describe('Decoder', () => {
+  async function decode(fields, value, { key, codec = {} } = {}) {
+    const decoder = new Decoder(fields, codec, 1000);
+    const event = await decoder.event(
+      asRead({ key, value: typeof value === 'string' ? value : JSON.stringify(value) }),
+    );
+    expect(decoder.textOf(event)).not.toContain('\n');
+    return {
+      id: event.id,
+      features: event.features,
+      given: decoder.inlineLabel(event),
+      learned: featuresOf(decoder.textOf(event)),
+    };
+  }
+
+  it.each([
+    [
+      'pretty JSON after a byte-order mark',
+      {},
+      '\ufeff{\r\n\t"id": 0,\n"features": {"a": 1}, "label": false}',
+      0,
+      { a: 1 },
+      { label: false },
+    ],
+    [
+      'a weight and trust',
+      {},
+      { features: [1], label: 0, weight: 2, trusted: true },
+      null,
+      [1],
+      { label: 0, weight: 2, trusted: true },
+    ],
+    [
+      'a flat record, whose weight is a feature',
+      { flat: true },
+      { id: 'x', weight: 70, label: 'y' },
+      'x',
+      { weight: 70 },
+      { label: 'y' },
+    ],
+    [
+      'a label inside the features',
+      { features: 'after', id: 'after.k', label: 'after.m.y' },
+      { after: { k: 1, a: 2, m: { y: 3, b: 4 } } },
+      1,
+      { a: 2, m: { b: 4 } },
+      { label: 3 },
+    ],
+    ['an id in the key', { idFromKey: true }, { id: 5, features: {}, label: null }, 'key', {}, null],
+  ])('reads %s', async (_name, fields, value, id, features, given) => {
+    expect(await decode(fields, value, { key: 'key' })).toEqual({ id, features, given, learned: features });
+  });
+
+  it("gives the learner a hook's dates and typed arrays as the scorer saw them", async () => {
+    const features = { at: new Date(1.7e12), row: Float32Array.of(0.1, 2), gap: Number.NaN, name: 'x' };
+    const { learned } = await decode({}, 'bytes', { codec: { decodeEvent: async () => ({ features }) } });
+    const snapshots = [features, learned].map((row) => {
+      const model = new OnlineClassifier();
+      for (const label of [0, 1]) model.learn(row, label);
+      return Buffer.from(model.snapshot());
+    });
+    expect(snapshots[0].equals(snapshots[1])).toBe(true);
+  });
+
+  it.each([
+    ['{"a":', /not JSON/],
+    ['7', /must be an object/],
+    ['{"a":1}', /no "features" object.*--flat/],
+    ['{"id":12345678901234567890,"features":{}}', /send it as a string/],
+    ['{"features":{},"label":{}}', /label/],
+    ['{"features":{},"label":1,"trusted":"no"}', /true or false/],
+    [JSON.stringify({ features: { a: 'x'.repeat(1000) } }), /the limit is 1000/],
+  ])('refuses %s', async (text, message) => {
+    await expect(decode({}, text)).rejects.toSatisfy(
+      (error) => error instanceof InputError && message.test(error.message),
+    );
+  });
+});
+
+describe('runPipeline', () => {
+  const options = { brokers: ['127.0.0.1:1'], app: 'a', events: 'e', predictions: 'p' };
+
+  it.each([
+    [{ brokers: ['kafka://user:secret@host'] }, /^Broker 1 must be given as host:port$/],
+    [{ app: 'my app' }, /app must be/],
+    [{ predictions: 'e' }, /"e" cannot serve both events and predictions/],
+    [{ events: 'a.model' }, /own state/],
+    [{ predictOnly: true, labels: 'l' }, /no use for labels/],
+    [{ follow: 'b' }, /predict-only/],
+    [{ model: { predict() {} } }, /batch model/],
+    [{ maxLead: 0 }, /maxLead must be at least 1/],
+    [{ modelOptions: { hidden: -1 } }, /hidden/],
+  ])('refuses %j before it connects', async (change, message) => {
+    await expect(runPipeline({ ...options, ...change })).rejects.toThrow(message);
+  });
+});
