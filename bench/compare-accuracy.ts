@@ -12,9 +12,9 @@ const command = new Command('compare-accuracy')
   .description('Test-then-train accuracy of hrvfl and its peers on the same rows and the same wrong labels')
   .argument('<data-folder>')
   .addOption(
-    new Option('--peers <which>', 'peers to run: none, those with no stored result, or all')
+    new Option('--peers <which>', 'peers to run: none (stored results only), those with no result, or all')
       .choices(['none', 'missing', 'all'])
-      .default('missing'),
+      .default('none'),
   )
   .parse();
 const [dataFolder] = command.args;
