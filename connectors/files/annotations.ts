@@ -64,14 +64,14 @@ export class AnnotationReader {
     const first = this.#labelOfKey.get(key) ?? label;
     if (this.#labelOfKey.size < MOST_REMEMBERED) this.#labelOfKey.set(key, first);
     if (String(first) !== text) {
-      this.#note(`the label ${quote(text)} is read as ${quote(String(first))} (--exact-labels keeps them apart)`);
+      this.#note(`the label ${quote(text)} is read as ${quote(String(first))} (--exact-spelling keeps them apart)`);
     }
     return first;
   }
 
   /** What two spellings of one class have in common. */
   #key(text: string): string {
-    if (this.#options.exactLabels) return text;
+    if (this.#options.exactSpelling) return text;
     const plain = text.normalize('NFKC').replace(/^(-?\d+)[.,]0+$|^(.*\p{L})\.$/u, '$1$2');
     // In character recognition, "a" and "A" are two classes.
     return plain.length === 1 ? plain : plain.toLowerCase();

@@ -2,6 +2,7 @@ import { InputError } from '../../src/errors.ts';
 import { type CellReader, clean, detach, plainText, type Value } from './cells.ts';
 import { fold } from './columns.ts';
 import { quote } from './errors.ts';
+import { Spellings } from './spellings.ts';
 import type { ReadOptions } from './types.ts';
 
 const MOST_REMEMBERED = 1000;
@@ -17,8 +18,7 @@ export class InputColumn {
   readonly #isString: boolean;
   readonly #onNote: ReadOptions['onNote'];
   readonly #remembered = new Map<string, Value>();
-  readonly #spellings = new Map<string, string>();
-  #caseNoted = false;
+  readonly #spellings: Spellings | undefined;
   /** Whether text here would be a surprise that the user has not yet heard of. */
   #expectsNumbers: boolean;
 
@@ -28,6 +28,7 @@ export class InputColumn {
     this.#isString = options.strings?.includes(name) ?? false;
     this.#onNote = options.onNote;
     const filled = sample.filter((cell) => !cells.isGap(cell));
+    this.#spellings = options.exactSpelling ? undefined : new Spellings(name, filled, options.onNote);
     const numeric = filled.filter((cell) => /^[-+]?\.?\d[\d.,]*(?:e[-+]?\d+| \S{1,5})?$/i.test(cell));
     this.#expectsNumbers = !this.#isString && numeric.length > filled.length / 2;
     this.looksNumeric = this.#expectsNumbers || (!this.#isString && filled.length === 0);
@@ -54,11 +55,16 @@ export class InputColumn {
     const kept = detach(cell);
     const value = this.#parse(clean(kept), line);
     this.#remembered.set(kept, value);
-    if (typeof value === 'string') this.#noteOtherCase(value, line);
     return value;
   }
 
   #parse(text: string, line: number): Value {
+    const value = this.#type(text, line);
+    if (typeof value !== 'string' || value.length > LONGEST_REMEMBERED) return value;
+    return this.#spellings?.usual(value, line) ?? value;
+  }
+
+  #type(text: string, line: number): Value {
     // pandas writes the code 12 as 12.0 once its column has a gap.
     if (this.#isString) return this.#cells.isGap(text) ? null : plainText(text).replace(/^(-?\d+)\.0$/, '$1');
     let value: Value;
@@ -76,17 +82,6 @@ export class InputColumn {
       );
     }
     return value;
-  }
-
-  #noteOtherCase(category: string, line: number): void {
-    if (this.#caseNoted || category.length < 2) return;
-    const first = this.#spellings.get(category.toLowerCase()) ?? category;
-    this.#spellings.set(category.toLowerCase(), first);
-    this.#caseNoted = first !== category;
-    if (!this.#caseNoted) return;
-    this.#onNote?.(
-      `line ${line}: ${quote(category)} and ${quote(first)} in column ${quote(this.name)} differ in letter case, so they are two categories`,
-    );
   }
 
   /** "12 kg" is 12 in a column named weight_kg. Anywhere else, the next cell might be in grams. */

@@ -125,8 +125,12 @@ export class JsonLinesParser implements RowParser {
 function parseRecord(text: string): Json {
   let value: unknown;
   try {
+    // Python writes gaps as NaN and Infinity, which JSON lacks. Strings are matched only to be passed over.
+    const json = /NaN|Infinity/.test(text)
+      ? text.replace(/"(?:[^"\\]+|\\.)*"?|-?(NaN|Infinity)/g, (match, gap) => (gap ? 'null' : match))
+      : text;
     // Trimming also drops the byte-order mark of a file that was joined to another.
-    value = JSON.parse(text.trim());
+    value = JSON.parse(json.trim());
   } catch (error) {
     if (!/^\s*[[{]\s*$/.test(text)) throw new InputError(`not valid JSON: ${printable((error as Error).message)}`);
   }

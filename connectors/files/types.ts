@@ -28,8 +28,8 @@ export interface ReadOptions {
   onlyKnown?: boolean;
   /** The classes that a model already has. Labels that match them take their spelling. */
   classes?: readonly Label[];
-  /** Labels that differ only in letter case, a closing period or a trailing ".0" are different classes. */
-  exactLabels?: boolean;
+  /** Never merge labels, or categories, that differ only in letter case or the like. */
+  exactSpelling?: boolean;
   /** The cells that mean a gap, beside the empty one, in place of NA, ?, null and the like. */
   missing?: readonly string[];
   delimiter?: string;

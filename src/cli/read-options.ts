@@ -10,7 +10,7 @@ const MOST_NOTES = 20;
 export interface ReadFlags
   extends Pick<
     ReadOptions,
-    'id' | 'keep' | 'missing' | 'delimiter' | 'decimal' | 'dates' | 'header' | 'parseStrings' | 'exactLabels'
+    'id' | 'keep' | 'missing' | 'delimiter' | 'decimal' | 'dates' | 'header' | 'parseStrings' | 'exactSpelling'
   > {
   skipBadRows?: boolean;
 }
@@ -35,18 +35,18 @@ export function addReadOptions(command: Command): Command {
     )
     .option('--no-header', 'the first row holds values; the columns are named 1, 2, 3...')
     .option('--parse-strings', 'read numbers and dates in the strings of JSON records')
-    .option('--exact-labels', 'keep labels apart that differ only in letter case or a trailing ".0"')
+    .option('--exact-spelling', 'never merge labels or categories that differ only in letter case')
     .option('--skip-bad-rows', 'name and count unusable rows and carry on, instead of stopping at the first')
     .optionsGroup('Options:');
 }
 
 /** The reader's options for these flags. Its notes, and any rows that it skips, are told on standard error. */
 export function readOptions(flags: ReadFlags): ReadOptions {
-  const { id, keep, missing, delimiter, decimal, dates, header, parseStrings, exactLabels } = flags;
+  const { id, keep, missing, delimiter, decimal, dates, header, parseStrings, exactSpelling } = flags;
   const onNote = firstFew('further notes are not shown');
   const onSkip = firstFew('further skipped rows are counted but not named');
   const onBadRow = flags.skipBadRows ? (error: RowError): void => onSkip(`skipped ${error.message}`) : undefined;
-  return { id, keep, missing, delimiter, decimal, dates, header, parseStrings, exactLabels, onNote, onBadRow };
+  return { id, keep, missing, delimiter, decimal, dates, header, parseStrings, exactSpelling, onNote, onBadRow };
 }
 
 /** What a model already knows of a file's columns and labels, for the reader to match them to. */

@@ -53,6 +53,11 @@ describe('JSON Lines', () => {
     expect(Object.keys(rows[0].features)).toEqual(['__proto__']);
   });
 
+  it("reads Python's NaN and Infinity as gaps", async () => {
+    const { examples } = await read('{"x": NaN, "y": -Infinity, "z": "a \\" NaN", "label": "Infinity"}\n');
+    expect(examples).toEqual([[{ z: 'a " NaN' }, 'Infinity']]);
+  });
+
   it.each([
     ['{"x":1,"label":"a"}\n{"x":\n', /line 2: not valid JSON/],
     ['{"x":1,"label":"a"}\n{"x":1,"label":[1]}\n', /line 2: the label .* is not a single value/],

@@ -208,7 +208,22 @@ describe('columns', () => {
 
   it('keeps single letters apart as labels, and any labels when told', async () => {
     expect((await read('x,label\n1,a\n1,A\n')).rows.map(({ label }) => label)).toEqual(['a', 'A']);
-    expect((await read('x,label\n1,Aa\n1,AA\n', { exactLabels: true })).rows[1].label).toBe('AA');
+    expect((await read('x,label\n1,Aa\n1,AA\n', { exactSpelling: true })).rows[1].label).toBe('AA');
+  });
+
+  it('mends a slip in the case of a category, but keeps common spellings apart', async () => {
+    const content = `region,gene,label\nNORTH,AA,a\n${'North,AA,a\nNorth,Aa,a\n'.repeat(4)}`;
+    const { rows, notes } = await read(content);
+    expect([rows[0].features, rows[2].features]).toEqual([
+      { region: 'North', gene: 'AA' },
+      { region: 'North', gene: 'Aa' },
+    ]);
+    expect(notes).toEqual([expect.stringContaining('line 2: "NORTH"'), expect.stringContaining('line 4: "Aa"')]);
+  });
+
+  it('passes over a row of units', async () => {
+    const { rows, notes } = await read('mass,x,label\nkg,-,-\n1,2,0\n3,4,1\n5,6,0\n');
+    expect([rows.map(({ line }) => line), notes]).toEqual([[3, 4, 5], ['line 2 is left out as a row of units']]);
   });
 
   it('leaves out a name like an id only when its values never repeat', async () => {
