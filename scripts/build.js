@@ -1,6 +1,6 @@
 // Compiles the kernels to WebAssembly, embeds them for synchronous loading, then compiles the TypeScript.
 import { execSync } from 'node:child_process';
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import asc from 'assemblyscript/asc';
 import { kernelTypes } from './kernel-types.js';
 
@@ -9,7 +9,8 @@ const flags = '-O3 --noAssert --enable simd --runtime stub --use abort='.split('
 const { error } = await asc.main([`${SOURCE}/index.ts`, '--outFile', 'kernels.wasm', ...flags], {
   stderr: process.stderr,
   writeFile(_name, bytes) {
-    const types = kernelTypes((file) => readFileSync(`${SOURCE}/${file}.ts`, 'utf8'));
+    const sources = readdirSync(SOURCE).map((file) => [file.slice(0, -3), readFileSync(`${SOURCE}/${file}`, 'utf8')]);
+    const types = kernelTypes(Object.fromEntries(sources));
     const base64 = Buffer.from(bytes).toString('base64');
     writeFileSync('src/kernels/binary.ts', `${types}export const binary: string = '${base64}';\n`);
   },

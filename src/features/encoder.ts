@@ -1,7 +1,7 @@
 import type { Arena, Table } from '../kernels/arena.ts';
 import { LIMITS } from '../limits.ts';
 import { hashText, mix } from '../random.ts';
-import { loadState, type SavedState, type Stateful, saveState } from '../snapshot/state.ts';
+import { Part } from '../snapshot/state.ts';
 import { TUNE } from '../tune.ts';
 import type { ColumnRoles, Field } from './fields.ts';
 import { RecordWalker, type ValueSink } from './record-walker.ts';
@@ -13,32 +13,29 @@ import { hashWords } from './words.ts';
 /** Past this many columns, a new name must come twice, so that one-off keys do not fill the schema. */
 const FREELY_ADMITTED = 256;
 const MAX_INDICATORS = 256;
-/** After this many records, one in eight is enough to keep the scales current. */
-const OBSERVE_ALL = 2048;
-/** Keeps the difference of any two values finite. */
-const LARGEST = 1e300;
 
 /**
  * Reads a record into scaled inputs and token slots. Reading changes nothing; `learn` then takes in what was new about
  * the record. No result depends on the order of a record's keys.
  */
-export class Encoder implements ValueSink, Stateful<SavedState> {
+export class Encoder extends Part implements ValueSink {
   readonly schema = new Schema();
   readonly tokens: Tokens;
   /** The scaled inputs of the record last read. */
   readonly inputs: Table;
-  readonly #scaler: Scaler;
+  readonly scaler: Scaler;
   readonly #walker: RecordWalker;
-  readonly #state;
+  protected readonly state;
   /** The values of the last record that have no input yet; NaN stands for a string. */
   readonly #unplaced: { field: Field; value: number }[] = [];
 
   constructor(arena: Arena, roles: ColumnRoles) {
-    this.#scaler = new Scaler(arena);
+    super();
+    this.scaler = new Scaler(arena);
     this.#walker = new RecordWalker(roles, this);
     this.tokens = new Tokens(arena);
-    this.inputs = this.#scaler.scaled;
-    this.#state = { records: 0, schema: this.schema, scaler: this.#scaler, vocabulary: this.tokens.vocabulary };
+    this.inputs = this.scaler.scaled;
+    this.state = { schema: this.schema, scaler: this.scaler, vocabulary: this.tokens.vocabulary };
   }
 
   read(features: unknown): void {
@@ -64,13 +61,17 @@ export class Encoder implements ValueSink, Stateful<SavedState> {
       this.tokens.learn();
       this.#addIndicators();
     }
-    const records = this.#state.records++;
-    if (records < OBSERVE_ALL || (mix(records) & 7) === 0) this.#scaler.observe();
+    this.scaler.observe();
+  }
+
+  /** The input that takes the field's numbers, or -1 while it has none. */
+  inputOf(field: Field): number {
+    if (field.input < 0 && this.#findColumn(field) >= 0) field.input = this.schema.numericInput[field.column];
+    return field.input;
   }
 
   number(field: Field, value: number): void {
-    if (field.input < 0 && this.#findColumn(field) >= 0) field.input = this.schema.numericInput[field.column];
-    if (field.input >= 0) this.#setRaw(field.input, value);
+    if (field.input >= 0 || this.inputOf(field) >= 0) this.scaler.raw.values[field.input] = value;
     else this.#addUnplaced(field, value);
   }
 
@@ -83,27 +84,15 @@ export class Encoder implements ValueSink, Stateful<SavedState> {
     hashWords(value, field.hash, (hash) => this.tokens.add(hash, field, false));
   }
 
-  save(): SavedState {
-    return saveState(this.#state);
-  }
-
-  load(saved: SavedState): void {
-    loadState(this.#state, saved);
-  }
-
   #begin(): void {
-    this.#scaler.clear();
+    this.scaler.clear();
     this.tokens.clear();
     if (this.#unplaced.length > 0) this.#unplaced.length = 0;
   }
 
   #finish(): void {
-    if (this.tokens.any) this.tokens.resolve(this.#scaler.raw);
-    this.#scaler.scale();
-  }
-
-  #setRaw(input: number, value: number): void {
-    this.#scaler.raw.values[input] = Math.abs(value) > LARGEST ? Math.sign(value) * LARGEST : value;
+    if (this.tokens.any) this.tokens.resolve(this.scaler.raw);
+    this.scaler.scale();
   }
 
   #findColumn(field: Field): number {
@@ -128,6 +117,7 @@ export class Encoder implements ValueSink, Stateful<SavedState> {
   #place(): void {
     const { schema } = this;
     const freely = this.#admitsFreely();
+    const isFirst = schema.cohorts.length === 0;
     const wanted = this.#unplaced
       .filter(({ field }) => freely || field.column >= 0 || this.tokens.vocabulary.slotOf(field.hash) !== undefined)
       .sort((a, b) => (a.field.name < b.field.name ? -1 : Number(a.field.name > b.field.name)));
@@ -136,8 +126,9 @@ export class Encoder implements ValueSink, Stateful<SavedState> {
     const numbers = wanted.filter(({ field, value }) => this.#findColumn(field) >= 0 && !Number.isNaN(value));
     for (const { field } of numbers)
       if (schema.numericInput[field.column] < 0) schema.addInput(field.column, field.hash);
-    this.#scaler.resize(schema.inputCount);
-    for (const { field, value } of numbers) this.#setRaw(schema.numericInput[field.column], value);
+    if (isFirst) schema.firstNumbers = schema.inputCount;
+    this.scaler.resize(schema.inputCount);
+    for (const { field, value } of numbers) this.scaler.raw.values[schema.numericInput[field.column]] = value;
   }
 
   /** The more indicators a column has, the more often a value must come to earn the next one. */
@@ -149,8 +140,8 @@ export class Encoder implements ValueSink, Stateful<SavedState> {
       if (tokens.vocabulary.counts[slot] <= (schema.indicators[field.column] / TUNE.earn) ** 2) continue;
       const input = schema.addInput(field.column, tokens.vocabulary.hashAt(slot));
       tokens.vocabulary.inputs[slot] = input;
-      this.#scaler.resize(schema.inputCount);
-      this.#scaler.markIndicator(input);
+      this.scaler.resize(schema.inputCount);
+      this.scaler.markIndicator(input);
     }
   }
 }

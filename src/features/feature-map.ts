@@ -1,4 +1,6 @@
 import { type Arena, type Kernels, padded, type Table } from '../kernels/arena.ts';
+import { MappingStruct } from '../kernels/binary.ts';
+import { chain } from '../kernels/struct.ts';
 import { mix } from '../random.ts';
 import { TUNE } from '../tune.ts';
 import type { Activation } from './activations.ts';
@@ -16,6 +18,7 @@ export interface MapShape {
 
 /** A row starts with the constant 1, the inputs' length and two zeros. */
 export const LEAD = 4;
+export const LENGTH_GAIN = 3;
 
 /** The fixed random map from an encoder's inputs to rows `[1, length, 0, 0, hidden units, direct links]`. */
 export class FeatureMap {
@@ -23,8 +26,7 @@ export class FeatureMap {
   readonly layers: readonly HiddenLayer[];
   /** The column of a row at which the direct links start. */
   readonly linksAt: number;
-  /** The length of the inputs last mapped. */
-  length = 0;
+  readonly struct: MappingStruct;
   readonly #encoder: Encoder;
   readonly #kernels: Kernels;
   readonly #layerStride: number;
@@ -39,8 +41,22 @@ export class FeatureMap {
     this.rows = Array.from({ length: stacked ? 1 : layers }, () => arena.floats(1, this.linksAt));
     this.layers = Array.from({ length: layers }, (_, layer) => {
       const shape = { units: hidden, activation, readsInputs: layer === 0 || !stacked, readsLayer: layer > 0 };
-      return new HiddenLayer(arena, { seed: mix(seed) + layer, ...shape });
+      const before = Math.max(0, layer - 1);
+      const place = {
+        row: this.rowOf(layer),
+        to: this.columnOf(layer),
+        previous: this.rowOf(before),
+        from: this.columnOf(before),
+      };
+      return new HiddenLayer(arena, { seed: mix(seed) + layer, ...shape }, place);
     });
+    const first = chain(this.layers.map(({ struct }) => struct));
+    this.struct = arena.struct(MappingStruct, { first, inputs: encoder.inputs, linksAt: this.linksAt });
+  }
+
+  /** The length of the inputs last mapped. */
+  get length(): number {
+    return this.struct.length;
   }
 
   get width(): number {
@@ -72,13 +88,8 @@ export class FeatureMap {
 
   /** Maps the inputs last read. The length feature is `gain` times the excess over the usual length. */
   apply(usualLength: number, gain: number): void {
-    const { inputs } = this.#encoder;
-    for (let i = 0; i < this.layers.length; i++) {
-      const before = Math.max(0, i - 1);
-      this.layers[i].apply(this.rowOf(i), this.columnOf(i), inputs, this.rowOf(before), this.columnOf(before));
-    }
-    for (const row of this.rows) {
-      this.length = this.#kernels.linkInputs(row.handle, this.linksAt, inputs.handle, gain, usualLength);
-    }
+    this.struct.usualLength = usualLength;
+    this.struct.lengthGain = gain;
+    this.#kernels.mapInputs(this.struct.handle);
   }
 }

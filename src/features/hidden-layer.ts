@@ -1,8 +1,11 @@
-import type { Arena, Kernels, Table } from '../kernels/arena.ts';
+import type { Arena, SavedTable, Table } from '../kernels/arena.ts';
+import { LayerStruct } from '../kernels/binary.ts';
 import { mix, normal, seededRandom } from '../random.ts';
+import { loadState, type Stateful, saveState } from '../snapshot/state.ts';
 import { TUNE } from '../tune.ts';
 import { ACTIVATIONS, type Activation } from './activations.ts';
 import type { Schema } from './schema.ts';
+import { LINKS_PER_ROUND, Wiring } from './wiring.ts';
 
 export interface LayerShape {
   seed: number;
@@ -12,6 +15,16 @@ export interface LayerShape {
   readsLayer: boolean;
 }
 
+/** The layer writes `row` from column `to`, and finds the layer before in `previous` from column `from`. */
+export interface LayerPlace {
+  row: Table;
+  to: number;
+  previous: Table;
+  from: number;
+}
+
+export type LayerWeights = Record<'bias' | 'inputWeights' | 'layerWeights', SavedTable>;
+
 /** A random weight of about unit size, never so near zero as to waste a link. */
 function drawWeight(random: () => number): number {
   const draw = 2 * random() - 1;
@@ -19,10 +32,11 @@ function drawWeight(random: () => number): number {
 }
 
 /**
- * Fixed random units. Three in four read one to three columns, and the rest read them all. Weights follow from the
- * seed and the inputs' names, so snapshots leave them out. A new column only adds links: what was learned stays valid.
+ * Fixed random units. Their weights follow from the seed and the inputs' names, so snapshots leave them out, unless
+ * they were loaded from a model that trained them.
  */
-export class HiddenLayer {
+export class HiddenLayer implements Stateful<LayerWeights | null> {
+  readonly struct: LayerStruct;
   /** The units' values before the activation. */
   readonly sums: Table;
   readonly bias: Table;
@@ -30,21 +44,32 @@ export class HiddenLayer {
   readonly inputWeights: Table;
   readonly layerWeights: Table;
   readonly #shape: LayerShape;
-  readonly #kind: number;
-  readonly #kernels: Kernels;
-  /** For each column, the number of columns when it came, and the sparse units that read it. */
-  readonly #links: { among: number; units: number[] }[] = [];
-  #cohorts = 0;
+  readonly #wiring: Wiring;
+  readonly #bands;
+  #loaded = false;
 
-  constructor(arena: Arena, shape: LayerShape) {
+  constructor(arena: Arena, shape: LayerShape, place: LayerPlace) {
     const { units } = shape;
     this.#shape = shape;
-    this.#kind = ACTIVATIONS.indexOf(shape.activation);
-    this.#kernels = arena.kernels;
+    this.#wiring = new Wiring(shape.seed, units);
     this.sums = arena.floats(1, units);
     this.bias = arena.floats(1, units);
     this.inputWeights = arena.floats(0, units);
     this.layerWeights = arena.floats(shape.readsLayer ? units : 0, units);
+    this.#bands = {
+      bandWeights: arena.floats(0, 4),
+      bandStarts: arena.table(Int32Array, 1, 0),
+      ring: arena.floats(1, 0),
+    };
+    const activation = ACTIVATIONS.indexOf(shape.activation);
+    this.struct = arena.struct(LayerStruct, {
+      sums: this.sums,
+      activation,
+      ...this.#tables(),
+      ...this.#bands,
+      ...place,
+    });
+
     const random = seededRandom(shape.seed);
     for (let unit = 0; unit < units; unit++) this.bias.set(0, unit, TUNE.bias * (2 * random() - 1));
     const gain = Math.sqrt((shape.readsInputs ? 0.5 : 2) / units);
@@ -56,59 +81,49 @@ export class HiddenLayer {
   /** Draws the weights of the inputs that the schema has gained. */
   follow(schema: Schema): void {
     if (!this.#shape.readsInputs) return;
-    while (this.#cohorts < schema.cohorts.length) this.#link(schema.cohorts[this.#cohorts++]);
+    const wiring = this.#wiring;
     const known = this.inputWeights.rows;
+    wiring.follow(schema);
     this.inputWeights.reshape(schema.inputCount, this.#shape.units);
     for (let input = known; input < schema.inputCount; input++) {
-      const { among, units } = this.#links[schema.columnOf[input]];
+      const { among, units } = wiring.links[schema.columnOf[input]];
       const random = seededRandom(schema.identities[input] ^ mix(this.#shape.seed));
       const weights = this.inputWeights.row(input);
-      for (const unit of units) weights[unit] = drawWeight(random) / Math.sqrt(this.#fanIn(unit, among));
-      for (let unit = this.#sparseUnits(); unit < weights.length; unit++) {
-        weights[unit] = (TUNE.dense * drawWeight(random)) / Math.sqrt(among);
-      }
+      for (const unit of units) weights[unit] = drawWeight(random) / Math.sqrt(wiring.fanIn(unit, among));
+      const gain = TUNE.dense / Math.sqrt(among);
+      for (let unit = wiring.sparseUnits; unit < weights.length; unit++) weights[unit] = gain * drawWeight(random);
     }
+    if (known === 0 && schema.firstNumbers > 0) this.#band(schema.firstNumbers);
   }
 
-  /** Writes the units into `row` from column `to`. The layer before is in `previous`, from column `from`. */
-  apply(row: Table, to: number, inputs: Table, previous: Table, from: number): void {
-    const kernels = this.#kernels;
-    kernels.project(this.sums.handle, this.bias.handle, inputs.handle, this.inputWeights.handle);
-    if (this.#shape.readsLayer) kernels.projectUnits(this.sums.handle, previous.handle, from, this.layerWeights.handle);
-    kernels.activateUnits(row.handle, to, this.sums.handle, this.#kind);
+  save(): LayerWeights | null {
+    return this.#loaded ? (saveState(this.#tables()) as LayerWeights) : null;
   }
 
-  #sparseUnits(): number {
-    return Math.floor(this.#shape.units * TUNE.sparseShare);
+  load(weights: LayerWeights | null): void {
+    if (!weights) return;
+    loadState(this.#tables(), weights);
+    this.#loaded = true;
+    this.struct.banded = 0;
   }
 
-  /** Among hundreds of columns, such as pixels, a unit that reads two says too little. */
-  #fanIn(unit: number, columns: number): number {
-    return Math.min(columns, (1 + (unit % 3)) * Math.max(1, Math.round(columns / TUNE.fanEvery)));
+  #tables(): Record<keyof LayerWeights, Table> {
+    return { bias: this.bias, inputWeights: this.inputWeights, layerWeights: this.layerWeights };
   }
 
-  /** Deals all columns out to the sparse units afresh, and keeps the links of the new ones. */
-  #link(columns: number): void {
-    const known = this.#links.length;
-    while (this.#links.length < columns) this.#links.push({ among: columns, units: [] });
-    const random = seededRandom(this.#shape.seed + mix(columns));
-    const sparseUnits = this.#sparseUnits();
-    if (known > 0) {
-      for (let column = known; column < columns; column++) {
-        for (let unit = 0; unit < sparseUnits; unit++) {
-          if (random() * columns < this.#fanIn(unit, columns)) this.#links[column].units.push(unit);
-        }
-      }
-      return;
-    }
-    const deck = Array.from({ length: columns }, (_, column) => column);
-    for (let unit = 0; unit < sparseUnits; unit++) {
-      for (let i = 0; i < this.#fanIn(unit, columns); i++) {
-        // Units take their first column in turn, so that none is left out by chance.
-        const pick = i === 0 ? deck.indexOf(Math.floor(unit / 3) % columns) : i + Math.floor(random() * (columns - i));
-        [deck[i], deck[pick]] = [deck[pick], deck[i]];
-        this.#links[deck[i]].units.push(unit);
-      }
-    }
+  /** Copies the first numbers' sparse weights into the form in which the kernel reads them four at a time. */
+  #band(numbers: number): void {
+    const { runs, sparseUnits } = this.#wiring;
+    const { bandWeights, bandStarts, ring } = this.#bands;
+    bandWeights.reshape(runs.length, 4);
+    bandStarts.reshape(1, runs.length);
+    ring.reshape(1, numbers + 4);
+    runs.forEach(({ unit, start }, link) => {
+      if (start < 0) return;
+      bandStarts.set(0, link, 4 * start);
+      for (let i = 0; i < 4; i++) bandWeights.set(link, i, this.inputWeights.get((start + i) % numbers, unit + i));
+    });
+    const reach = runs.length / (LINKS_PER_ROUND * (sparseUnits / 12));
+    Object.assign(this.struct, { banded: numbers, sparseUnits, reach });
   }
 }

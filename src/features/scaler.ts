@@ -1,5 +1,7 @@
-import type { Arena, Kernels, SavedTable, Table } from '../kernels/arena.ts';
-import type { Stateful } from '../snapshot/state.ts';
+import type { Arena, Kernels, Table } from '../kernels/arena.ts';
+import { ScalingStruct } from '../kernels/binary.ts';
+import { statefulFields } from '../kernels/struct.ts';
+import { Part, type SavedState } from '../snapshot/state.ts';
 import { TUNE } from '../tune.ts';
 
 // The rows of the statistics table, as in the scaling kernel.
@@ -8,7 +10,9 @@ const COUNT = 4;
 const ROWS = 7;
 
 /** Turns a row of raw numbers into inputs of about unit size, from running statistics that shrug off outliers. */
-export class Scaler implements Stateful<SavedTable> {
+export class Scaler extends Part {
+  readonly struct: ScalingStruct;
+  protected readonly state;
   /** The row in hand, with NaN for a gap. */
   readonly raw: Table<Float64Array>;
   readonly scaled: Table;
@@ -16,10 +20,21 @@ export class Scaler implements Stateful<SavedTable> {
   readonly #kernels: Kernels;
 
   constructor(arena: Arena) {
+    super();
     this.#kernels = arena.kernels;
     this.raw = arena.table(Float64Array, 1, 0);
     this.scaled = arena.floats(1, 0);
     this.#statistics = arena.table(Float64Array, ROWS, 0);
+    const statistics = this.#statistics;
+    this.struct = arena.struct(ScalingStruct, {
+      raw: this.raw,
+      scaled: this.scaled,
+      statistics,
+      knee: TUNE.knee,
+      limit: TUNE.limit,
+      winsor: TUNE.winsor,
+    });
+    this.state = { statistics, counts: statefulFields(this.struct, 'records') };
   }
 
   resize(inputs: number): void {
@@ -40,19 +55,15 @@ export class Scaler implements Stateful<SavedTable> {
   }
 
   scale(): void {
-    this.#kernels.scaleInputs(this.scaled.handle, this.raw.handle, this.#statistics.handle, TUNE.knee, TUNE.limit);
+    this.#kernels.scaleInputs(this.struct.handle);
   }
 
   observe(): void {
-    this.#kernels.observeInputs(this.raw.handle, this.#statistics.handle, TUNE.winsor);
+    this.#kernels.observeInputs(this.struct.handle);
   }
 
-  save(): SavedTable {
-    return this.#statistics.save();
-  }
-
-  load(saved: SavedTable): void {
-    this.resize(saved.columns);
-    this.#statistics.load(saved);
+  override load(saved: SavedState): void {
+    super.load(saved);
+    this.resize(this.#statistics.columns);
   }
 }

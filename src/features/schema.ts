@@ -3,6 +3,7 @@ import type { Stateful } from '../snapshot/state.ts';
 
 interface Saved {
   names: string[];
+  firstNumbers: number;
   cohorts: Int32Array;
   columnOf: Int32Array;
   identities: Int32Array;
@@ -23,6 +24,8 @@ export class Schema implements Stateful<Saved> {
   readonly numericInput: number[] = [];
   readonly indicators: number[] = [];
   indicatorCount = 0;
+  /** How many of the first cohort's columns came as numbers. They are the first inputs. */
+  firstNumbers = 0;
   readonly #columns = new Map<string, number>();
 
   get inputCount(): number {
@@ -57,10 +60,11 @@ export class Schema implements Stateful<Saved> {
     const [cohorts, columnOf, identities] = [this.cohorts, this.columnOf, this.identities].map((list) =>
       Int32Array.from(list),
     );
-    return { names: this.names.slice(), cohorts, columnOf, identities };
+    return { names: this.names.slice(), firstNumbers: this.firstNumbers, cohorts, columnOf, identities };
   }
 
-  load({ names, cohorts, columnOf, identities }: Saved): void {
+  load({ names, firstNumbers, cohorts, columnOf, identities }: Saved): void {
+    this.firstNumbers = firstNumbers;
     for (const end of cohorts) this.addColumns(names.slice(this.names.length, end));
     columnOf.forEach((column, input) => this.addInput(column, identities[input]));
   }

@@ -1,4 +1,5 @@
-import { binary, type Handle, type Kernels } from './binary.ts';
+import { binary, type Kernels, TableStruct } from './binary.ts';
+import type { Handle, Struct } from './struct.ts';
 
 export type { Kernels };
 
@@ -7,6 +8,11 @@ interface ValuesType<V extends Values> {
   new (buffer: ArrayBuffer, byteOffset: number, length: number): V;
   BYTES_PER_ELEMENT: number;
 }
+interface StructType<S> {
+  new (memory: Arena, handle: Handle): S;
+  bytes: number;
+}
+type StructFields<S> = { [Name in keyof S]?: S[Name] extends Handle | 0 ? { handle: Handle } : S[Name] };
 interface Exports extends Kernels {
   memory: { buffer: ArrayBuffer; grow(pages: number): number };
 }
@@ -27,6 +33,8 @@ export function padded(count: number): number {
 /** One model's kernels and their memory, which the garbage collector frees with the model. */
 export class Arena {
   readonly kernels: Kernels;
+  /** Replaced when the memory grows. */
+  view: DataView;
   readonly #memory: Exports['memory'];
   readonly #tables: Table<Values>[] = [];
   #top: number;
@@ -36,6 +44,7 @@ export class Arena {
     const { exports } = new WebAssembly.Instance(compiled);
     this.kernels = exports;
     this.#memory = exports.memory;
+    this.view = new DataView(this.buffer);
     this.#top = exports.heapBase();
   }
 
@@ -53,12 +62,20 @@ export class Arena {
     return table.reshape(rows, columns);
   }
 
+  /** A new struct with these fields, and zero in the others. A table or a struct stands for its handle. */
+  struct<S extends Struct>(type: StructType<S>, fields: StructFields<S> = {}): S {
+    const struct = new type(this, this.allocate(type.bytes) as Handle);
+    for (const [name, value] of Object.entries(fields)) Reflect.set(struct, name, Object(value).handle ?? value ?? 0);
+    return struct;
+  }
+
   /** Zeroed bytes that are never reused: tables grow geometrically, so what they leave behind stays in proportion. */
   allocate(bytes: number): number {
     const address = Math.ceil(this.#top / CACHE_LINE) * CACHE_LINE;
     const size = this.buffer.byteLength;
     if (address + bytes > size) {
       this.#memory.grow(Math.ceil(Math.max(address + bytes - size, size / 8, 2 * PAGE) / PAGE));
+      this.view = new DataView(this.buffer);
       for (const table of this.#tables) table.attach();
     }
     this.#top = address + bytes;
@@ -82,13 +99,15 @@ export class Table<V extends Values = Float32Array> {
   stride = 0;
   readonly #arena: Arena;
   readonly #type: ValuesType<V>;
+  readonly #header: TableStruct;
   #address = 0;
   #capacity = 0;
 
   constructor(arena: Arena, type: ValuesType<V>) {
     this.#arena = arena;
     this.#type = type;
-    this.handle = arena.allocate(16) as Handle;
+    this.#header = arena.struct(TableStruct);
+    this.handle = this.#header.handle;
     this.values = new type(arena.buffer, 0, 0);
   }
 
@@ -103,8 +122,7 @@ export class Table<V extends Values = Float32Array> {
     this.rows = rows;
     this.columns = columns;
     this.stride = stride;
-    const header = [this.#address, rows, columns, stride * this.#type.BYTES_PER_ELEMENT];
-    new Uint32Array(this.#arena.buffer, this.handle, 4).set(header);
+    Object.assign(this.#header, { data: this.#address, rows, columns, stride: stride * this.#type.BYTES_PER_ELEMENT });
     return this;
   }
 
@@ -138,15 +156,12 @@ export class Table<V extends Values = Float32Array> {
   }
 
   #relocate(capacity: number): void {
-    this.#address = this.#copyTo(this.#arena.allocate(capacity * this.#type.BYTES_PER_ELEMENT));
+    const address = this.#arena.allocate(capacity * this.#type.BYTES_PER_ELEMENT);
+    const old = this.values.subarray(0, this.rows * this.stride);
+    this.#address = address;
     this.#capacity = capacity;
     this.attach();
-  }
-
-  #copyTo(address: number): number {
-    const used = this.rows * this.stride;
-    new this.#type(this.#arena.buffer, address, used).set(this.values.subarray(0, used));
-    return address;
+    this.values.set(old);
   }
 
   #respace(rows: number, columns: number, stride: number): void {

@@ -1,82 +1,76 @@
 import type { Arena } from '../kernels/arena.ts';
-import { loadState, type SavedState, type Stateful, saveState } from '../snapshot/state.ts';
 import { TUNE } from '../tune.ts';
-import type { Example } from './example.ts';
 import type { Heads } from './heads.ts';
-import { FAST_LANE, NOISE_LANE, SLOW_LANE, TAIL_LANE, TOKEN_LANE } from './lanes.ts';
-import { type Prior, SoftmaxFilter } from './softmax-filter.ts';
+import { NOISE_LANE, SLOW_LANE } from './lanes.ts';
+import { OFF, type Prior, SoftmaxFilter } from './softmax-filter.ts';
 
-const OFF: Prior = { mean: 0, deviation: 0, low: 0, high: 0 };
-
-function headPrior(mean: number, deviation: number): Prior {
-  return { mean, deviation, low: TUNE.low, high: 50 };
+function headPrior(mean: number, deviation: number, low = TUNE.low): Prior {
+  return { mean, deviation, low, high: 50 };
 }
 
 /** Weighs the heads into probabilities of the true class, allowing for labels that are drawn at random. */
-export class Blend implements Stateful<SavedState> {
-  readonly filter: SoftmaxFilter;
+export class Blend extends SoftmaxFilter {
   readonly #heads: Heads;
-  readonly #priors: Prior[] = [];
-  /** `lanes` has a bit for each of the fast, token and tail lanes that is in use. */
-  readonly #state;
 
   constructor(arena: Arena, heads: Heads) {
+    super(arena, heads.scores, { looseness: TUNE.loose, normalises: true });
     this.#heads = heads;
-    const priors = this.#priors;
-    for (let i = 0; i < 4; i++) priors[FAST_LANE + i] = headPrior(TUNE[`fmean${i}`], TUNE[`fdev${i}`]);
-    for (const lane of [TOKEN_LANE, TOKEN_LANE + 1, TAIL_LANE]) priors[lane] = headPrior(TUNE.tmean, TUNE.tdev);
-    priors[NOISE_LANE] = { mean: TUNE.nmean, deviation: TUNE.ndev, low: 0.002, high: TUNE.nhigh };
-    const banks = heads.banks.length;
-    for (const { wiring, heads: count } of heads.banks) {
-      for (let i = 0; i < 4; i++) {
-        const mean = (count === 1 ? 1.5 : TUNE[`mean${i}`]) / banks;
-        priors[wiring.lane + i] = i < count ? headPrior(mean, TUNE[`dev${i}`] / Math.sqrt(banks)) : OFF;
-      }
-    }
-    const fixed = priors.map((prior, lane) => (lane < NOISE_LANE ? OFF : prior));
-    this.filter = new SoftmaxFilter(arena, heads.scores, fixed, TUNE.loose);
-    this.#state = { filter: this.filter, lanes: 0, lateShare: 0 };
+    this.followHeads();
   }
 
   /** The fitted share of labels that are drawn at random. */
   get evenNoise(): number {
-    return this.filter.parameter(NOISE_LANE);
+    return this.parameter(NOISE_LANE);
   }
 
-  /** With `given`, the filter's likelihoods have been set from flip rates. */
-  learn({ label, weight, doubt, late }: Example, given: boolean): void {
-    const state = this.#state;
-    const biasRate = given ? TUNE.givenBias : TUNE.biasRate;
-    this.filter.learn(label, Math.min(weight, 10), given, doubt > 0 ? NOISE_LANE : -1, biasRate);
-    state.lateShare = late ? 1 : state.lateShare > 0.01 ? state.lateShare * 0.99 : 0;
-    const { fast, hasTokens, hasTail } = this.#heads;
-    const lanes =
-      (fast && state.lateShare === 0 ? 15 << FAST_LANE : 0) |
-      (hasTokens ? 3 << TOKEN_LANE : 0) |
-      (hasTail ? 1 << TAIL_LANE : 0);
-    if (lanes !== state.lanes) this.#useLanes(lanes);
-  }
-
-  reset(): void {
-    const { lanes } = this.#state;
-    this.filter.reset();
-    this.#state.lanes = 0;
-    this.#useLanes(lanes);
-  }
-
-  save(): SavedState {
-    return saveState(this.#state);
-  }
-
-  load(saved: SavedState): void {
-    loadState(this.#state, saved);
-  }
-
-  #useLanes(lanes: number): void {
-    for (let lane = 0; lane < SLOW_LANE; lane++) {
-      if (((lanes ^ this.#state.lanes) >> lane) & 1)
-        this.filter.setPrior(lane, (lanes >> lane) & 1 ? this.#priors[lane] : OFF);
+  /** Turns on the lanes of the heads that have come into use, and turns off the others. */
+  followHeads(): void {
+    const priors = this.#priors();
+    const lanes = this.#heads.scores.columns;
+    for (let lane = 0; lane < lanes; lane++) {
+      if (this.isOn(lane) !== priors.has(lane)) this.setPrior(lane, priors.get(lane) ?? OFF);
     }
-    this.#state.lanes = lanes;
+    this.struct.lanes = this.#heads.fast?.struct.awake === false ? lanes - 4 : lanes;
+  }
+
+  /** Starts from a logit of `scale` times the mean of the banks plus the sparse corrections, all of them alike. */
+  adopt(scale: number, noise: number, shares: readonly number[]): void {
+    const { banks, sparseInUse, tokenHeads } = this.#heads;
+    const means = new Map([[NOISE_LANE, noise]]);
+    for (const { settings, heads } of banks) {
+      // The young head is too restless to start with a say.
+      const voters = Math.max(1, heads - 1);
+      for (let i = 0; i < voters; i++) means.set(settings.lane + i, scale / banks.length / voters);
+    }
+    for (const head of sparseInUse) {
+      const mean = tokenHeads.includes(head) ? scale / tokenHeads.length : scale;
+      // Each sparse lane carries the first slow head's score along with its own.
+      means.set(head.struct.lane, mean).set(SLOW_LANE, (means.get(SLOW_LANE) ?? 0) - mean);
+    }
+    for (const [lane, prior] of this.#priors()) {
+      const mean = means.get(lane) ?? 0;
+      const low = lane === NOISE_LANE ? prior.low : Math.min(prior.low, 2 * mean);
+      this.setPrior(lane, { ...prior, mean: Math.max(mean, low), low });
+    }
+    this.setShares(shares);
+  }
+
+  #priors(): Map<number, Prior> {
+    const { banks, fast, sparseInUse } = this.#heads;
+    const priors = new Map([[NOISE_LANE, { mean: TUNE.nmean, deviation: TUNE.ndev, low: 0.002, high: TUNE.nhigh }]]);
+    for (const { settings, heads } of banks) {
+      for (let i = 0; i < heads; i++) {
+        const mean = heads === 1 ? 1.5 : TUNE[`mean${i}`];
+        priors.set(
+          settings.lane + i,
+          headPrior(mean / banks.length, TUNE[`dev${i}`] / Math.sqrt(banks.length), heads === 1 ? 0.01 : TUNE.low),
+        );
+      }
+    }
+    for (const { struct } of sparseInUse) priors.set(struct.lane, headPrior(TUNE.tmean, TUNE.tdev));
+    for (let i = 0; fast?.struct.awake && i < 4; i++) {
+      priors.set(fast.struct.lane + i, headPrior(TUNE[`fmean${i}`], TUNE[`fdev${i}`], TUNE.flow));
+    }
+    return priors;
   }
 }

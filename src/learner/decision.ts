@@ -4,13 +4,14 @@ import type { DecisionOptions } from './options.ts';
 /** Chooses a class from its probabilities, by the user's costs, threshold and balancing. */
 export class DecisionRule {
   readonly #options: DecisionOptions;
-  readonly #isLikeliest: boolean;
+  /** Whether the rule is simply to take the likeliest class. */
+  readonly isPlain: boolean;
   #costs: number[] = [];
   #thresholdClass = -1;
 
   constructor(options: DecisionOptions) {
     this.#options = options;
-    this.#isLikeliest = !options.balance && !options.costs && !options.threshold;
+    this.isPlain = !options.balance && !options.costs && !options.threshold;
   }
 
   setClasses(labels: readonly Label[]): void {
@@ -21,7 +22,7 @@ export class DecisionRule {
   }
 
   choose(probabilities: ArrayLike<number>, likeliest: number, shares: { share(index: number): number }): number {
-    if (this.#isLikeliest) return likeliest;
+    if (this.isPlain) return likeliest;
     const { balance, threshold } = this.#options;
     const gated = this.#thresholdClass;
     if (threshold && gated >= 0 && probabilities[gated] >= threshold.probability) return gated;

@@ -1,6 +1,5 @@
 import type { Table } from '../kernels/arena.ts';
 import type { Explanation } from '../types.ts';
-import { FAST_LANE } from './lanes.ts';
 import type { Learner } from './learner.ts';
 import type { SparseHead } from './sparse-head.ts';
 
@@ -19,28 +18,28 @@ function dot(a: Float32Array, b: Float64Array): number {
 }
 
 /** What one unit of each feature of each row adds to the log-odds, through all the heads. */
-function rowEffects({ heads, blend: { filter } }: Learner, contrast: Contrast): Float64Array[] {
-  // Corrections carry the first slow head's score along with their own.
-  const carried = [FAST_LANE, ...[...heads.tokenHeads, heads.tailHead].map(({ wiring }) => wiring.lane)];
+function rowEffects({ heads, blend }: Learner, contrast: Contrast): Float64Array[] {
+  // The sparse heads carry the first slow head's score along with their own.
+  const carried = heads.sparseInUse.map(({ struct }) => struct.lane);
   return heads.banks.map((bank, i) => {
     const effects = new Float64Array(heads.map.width);
     for (const [output, factor] of contrast) {
       for (let head = 0; head < bank.heads; head++) {
-        const lanes = [bank.wiring.lane + head, ...(i === 0 && head === 0 ? carried : [])];
-        const weight = lanes.reduce((sum, lane) => sum + filter.weight(lane), 0);
+        const lanes = [bank.settings.lane + head, ...(i === 0 && head === 0 ? carried : [])];
+        const weight = lanes.reduce((sum, lane) => sum + blend.weight(lane), 0);
         addRow(effects, bank.weights, output * bank.heads + head, factor * weight);
       }
       if (i > 0 || !heads.fast) continue;
       for (const head of [0, 1])
-        addRow(effects, heads.fast.weights, 2 * output + head, factor * filter.weight(FAST_LANE + head));
+        addRow(effects, heads.fast.weights, 2 * output + head, factor * blend.weight(heads.fast.struct.lane + head));
     }
     return effects;
   });
 }
 
-function slotEffect({ blend: { filter } }: Learner, head: SparseHead, slot: number, contrast: Contrast): number {
+function slotEffect({ blend }: Learner, head: SparseHead, slot: number, contrast: Contrast): number {
   const score = contrast.reduce((sum, [output, factor]) => sum + factor * head.weights.get(slot, 1 + output), 0);
-  return score * filter.weight(head.wiring.lane);
+  return score * blend.weight(head.struct.lane);
 }
 
 /**
@@ -55,7 +54,7 @@ function inputEffects(learner: Learner, contrast: Contrast): Float64Array {
   const sums = map.layers.map((layer) => layer.sums.row(0).slice());
   const squaredLength = map.length ** 2;
   encoder.inputs.clear();
-  heads.score();
+  map.apply(map.struct.usualLength, map.struct.lengthGain);
 
   const effects = rowEffects(learner, contrast);
   const slopes = new Float64Array(inputs.length);
@@ -86,12 +85,12 @@ function inputEffects(learner: Learner, contrast: Contrast): Float64Array {
 
 /** Explains the prediction that the learner has just made. */
 export function explain(learner: Learner): Omit<Explanation, 'prediction'> {
-  const { classes, chosen, encoder, heads } = learner;
+  const { classes, chosen, answer, blend, encoder, heads } = learner;
   if (classes.size < 2) return { against: null, baseline: 0, inputs: [] };
   let rival = chosen === 0 ? 1 : 0;
-  for (let i = 0; i < classes.size; i++) if (i !== chosen && learner.logit(i) > learner.logit(rival)) rival = i;
-  const logOdds = learner.logit(chosen) - learner.logit(rival);
-  const { temperature } = learner;
+  for (let i = 0; i < classes.size; i++) if (i !== chosen && answer.logit(i) > answer.logit(rival)) rival = i;
+  const logOdds = answer.logit(chosen) - answer.logit(rival);
+  const temperature = answer === blend ? 1 : answer.weight(0);
   const contrast: Contrast =
     classes.size === 2
       ? [[0, 2 * (rival - chosen) * temperature]]

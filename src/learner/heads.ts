@@ -1,20 +1,19 @@
 import type { Encoder } from '../features/encoder.ts';
-import { FeatureMap } from '../features/feature-map.ts';
-import type { Arena, Kernels, Table } from '../kernels/arena.ts';
-import { loadState, type SavedState, type Stateful, saveState, statefulList } from '../snapshot/state.ts';
+import { FeatureMap, LENGTH_GAIN } from '../features/feature-map.ts';
+import type { Arena, Table } from '../kernels/arena.ts';
+import { chain, statefulFields } from '../kernels/struct.ts';
+import { Part, type SavedState, statefulList } from '../snapshot/state.ts';
 import { TUNE } from '../tune.ts';
 import type { BatchedHeads } from './batched-heads.ts';
-import type { Example } from './example.ts';
 import { FastHeads } from './fast-heads.ts';
-import { FAST_LANE, SLOW_LANE, TAIL_LANE, TOKEN_LANE } from './lanes.ts';
-import { LOSSES } from './losses.ts';
+import { SLOW_LANE, TAIL_LANE, TOKEN_LANE } from './lanes.ts';
 import type { ResolvedOptions } from './options.ts';
 import { PlainHead } from './plain-head.ts';
-import { SlowHeads, STEADY } from './slow-heads.ts';
+import { SlowHeads } from './slow-heads.ts';
 import { SparseHead } from './sparse-head.ts';
 
-/** All of a model's heads, on one feature map. They fill a table with a row for each class and a lane for each head. */
-export class Heads implements Stateful<SavedState> {
+/** All of a model's heads, on one feature map. They fill a table with a row for each output and a lane for each head. */
+export class Heads extends Part {
   readonly scores: Table;
   readonly map: FeatureMap;
   /** A bank for each row of the map. */
@@ -22,87 +21,65 @@ export class Heads implements Stateful<SavedState> {
   readonly fast: FastHeads | undefined;
   readonly tokenHeads: readonly SparseHead[];
   readonly tailHead: SparseHead;
+  protected readonly state;
   readonly #encoder: Encoder;
-  readonly #kernels: Kernels;
-  readonly #lengthGain: number;
-  readonly #state;
 
   constructor(arena: Arena, encoder: Encoder, options: ResolvedOptions) {
-    const { a, epsilon, oneSided, batchSize, momentum } = options;
+    super();
+    const { batchSize, momentum } = options;
     const plain = options.heads === 'plain';
-    const loss = { kind: LOSSES.indexOf(options.loss), a, epsilon, oneSided };
-    const settings = { loss, ridge: 2 / (options.C * options.lambda * a * a), batchSize, momentum };
+    const ridge = 2 / (options.C * options.lambda * options.a ** 2);
     const map = new FeatureMap(arena, encoder, options);
-    const scores = arena.floats(0, SLOW_LANE + 4 * map.rows.length);
-    const baseLane = SLOW_LANE + STEADY;
+    const fastLane = SLOW_LANE + 4 * map.rows.length;
+    map.struct.lengthGain = plain ? 0 : (TUNE.lengthGain ?? LENGTH_GAIN);
     this.#encoder = encoder;
-    this.#kernels = arena.kernels;
-    this.#lengthGain = plain ? 0 : TUNE.lengthGain;
     this.map = map;
-    this.scores = scores;
+    this.scores = arena.floats(0, plain ? fastLane : fastLane + 4);
     this.banks = map.rows.map((row, i) => {
-      const wiring = { row, scores, lane: SLOW_LANE + 4 * i };
-      return plain ? new PlainHead(arena, wiring, settings) : new SlowHeads(arena, wiring, settings, map.linksAt);
+      const settings = { row, lane: SLOW_LANE + 4 * i, ridge, batchSize, momentum };
+      return plain ? new PlainHead(arena, settings) : new SlowHeads(arena, settings, map.linksAt);
     });
-    this.fast = plain ? undefined : new FastHeads(arena, { row: map.rows[0], scores, lane: FAST_LANE }, baseLane, loss);
-    this.tokenHeads = [TUNE.tokenRidge0, TUNE.tokenRidge1].map((ridge, i) => {
-      const wiring = { source: encoder.tokens.slots, from: 0, scores, lane: TOKEN_LANE + i, baseLane };
-      return new SparseHead(arena, wiring, loss, ridge);
+    this.fast = plain ? undefined : new FastHeads(arena, map.rows[0], encoder.inputs, fastLane);
+    this.tokenHeads = [TUNE.tokenRidge0, TUNE.tokenRidge1].map(
+      (own, i) => new SparseHead(arena, { source: encoder.tokens.slots, from: 0, lane: TOKEN_LANE + i, ridge: own }),
+    );
+    this.tailHead = new SparseHead(arena, {
+      source: encoder.inputs,
+      from: TUNE.links,
+      lane: TAIL_LANE,
+      ridge: TUNE.tailRidge,
     });
-    const tail = { source: encoder.inputs, from: TUNE.links, scores, lane: TAIL_LANE, baseLane };
-    this.tailHead = new SparseHead(arena, tail, loss, TUNE.tailRidge);
-    this.#state = {
-      classes: 0,
-      rows: 0,
-      usualLength: 0,
+    chain(this.banks.map(({ struct }) => struct));
+    chain(this.tokenHeads.map(({ struct }) => struct));
+    this.state = {
+      layers: statefulList(map.layers),
+      length: statefulFields(map.struct, 'usualLength', 'lengthGain'),
       banks: statefulList(this.banks),
       fast: statefulList(this.fast ? [this.fast] : []),
       sparse: statefulList([...this.tokenHeads, this.tailHead]),
     };
   }
 
-  get hasTokens(): boolean {
-    return this.tokenHeads[0].weights.rows > 0;
+  get sparseInUse(): SparseHead[] {
+    return [...this.tokenHeads, this.tailHead].filter(({ weights }) => weights.rows > 0);
   }
 
-  get hasTail(): boolean {
-    return this.tailHead.weights.rows > 0;
+  /** Follows the number of outputs, and the encoder's inputs and tokens. */
+  resize(outputs: number): void {
+    const { inputs, tokens } = this.#encoder;
+    this.scores.reshape(outputs, this.scores.columns);
+    for (const bank of this.banks) bank.resize(outputs);
+    this.fast?.resize(outputs);
+    for (const head of this.tokenHeads) head.resize(tokens.vocabulary.size, outputs);
+    this.tailHead.resize(Math.max(0, inputs.columns - TUNE.links), outputs);
   }
 
-  setClasses(classes: number): void {
-    this.#state.classes = classes;
-    this.#resize();
-  }
-
-  /** Scores the record that the encoder last read. */
-  score(): void {
-    this.map.apply(this.#state.usualLength, this.#lengthGain);
-    for (const bank of this.banks) bank.score();
-    this.fast?.score();
-    if (this.hasTokens) for (const head of this.tokenHeads) head.score(this.#encoder.tokens.count);
-    if (this.hasTail) this.tailHead.score(this.tailHead.weights.rows);
-  }
-
-  /** A bit for each slow head that missed the label. */
-  mistakes(label: number): number {
-    return this.#kernels.mistakes(this.scores.handle, SLOW_LANE, this.#state.classes, label);
-  }
-
-  /** Learns the record just scored, and makes room for whatever was new in it. */
-  learn(example: Example): void {
-    const state = this.#state;
-    const { tokens } = this.#encoder;
-    for (const bank of this.banks) bank.learn(example);
-    if (!example.late) this.fast?.learn(example);
-    if (this.hasTail) this.tailHead.learn(example, this.tailHead.weights.rows);
-    state.usualLength += (this.map.length - state.usualLength) * Math.max(2 / (++state.rows + 1), 1 / 4000);
-    this.#encoder.learn();
-    if (this.map.follow()) this.#resize();
-    if (!tokens.any) return;
+  /** Gives the last record's new tokens their weights, in slots that other tokens may have held. */
+  admitTokens(): void {
+    const { fresh, vocabulary } = this.#encoder.tokens;
     for (const head of this.tokenHeads) {
-      if (tokens.fresh.length > 0) head.resize(tokens.vocabulary.size, this.#outputs());
-      for (const slot of tokens.fresh) head.forget(slot);
-      head.learn(example, tokens.count);
+      head.resize(vocabulary.size, this.scores.rows);
+      for (const slot of fresh) head.forget(slot);
     }
   }
 
@@ -112,32 +89,12 @@ export class Heads implements Stateful<SavedState> {
 
   restartFromYoung(): void {
     for (const bank of this.banks) if (bank instanceof SlowHeads) bank.restartFromYoung();
-    for (const head of [...this.tokenHeads, this.tailHead]) head.weights.clear();
-    this.fast?.dropCorrection();
+    for (const head of this.sparseInUse) head.weights.clear();
+    this.fast?.restart();
   }
 
-  save(): SavedState {
-    return saveState(this.#state);
-  }
-
-  load(saved: SavedState): void {
+  override load(saved: SavedState): void {
     this.map.follow();
-    loadState(this.#state, saved);
-    this.#resize();
-  }
-
-  /** Two classes share one score. */
-  #outputs(): number {
-    const { classes } = this.#state;
-    return classes === 2 ? 1 : classes;
-  }
-
-  #resize(): void {
-    const outputs = this.#outputs();
-    this.scores.reshape(outputs, this.scores.columns);
-    for (const bank of this.banks) bank.resize(outputs);
-    this.fast?.resize(outputs);
-    for (const head of this.tokenHeads) head.resize(head.weights.rows, outputs);
-    this.tailHead.resize(Math.max(0, this.#encoder.inputs.columns - TUNE.links), outputs);
+    super.load(saved);
   }
 }

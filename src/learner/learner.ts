@@ -1,184 +1,213 @@
 import { Encoder } from '../features/encoder.ts';
-import { Arena } from '../kernels/arena.ts';
-import { loadState, type SavedState, type Stateful, saveState } from '../snapshot/state.ts';
-import type { Label, ModelStats } from '../types.ts';
+import { Arena, type Kernels, type Table } from '../kernels/arena.ts';
+import { DriftDetectorStruct, LessonStruct, ModelStruct } from '../kernels/binary.ts';
+import { statefulFields } from '../kernels/struct.ts';
+import { Part, type SavedState } from '../snapshot/state.ts';
+import { TUNE } from '../tune.ts';
+import type { DriftEvent, Label, ModelStats } from '../types.ts';
 import { Blend } from './blend.ts';
+import { Calibrator } from './calibrator.ts';
 import { Classes } from './classes.ts';
 import { DecisionRule } from './decision.ts';
-import { DriftDetector } from './drift-detector.ts';
-import type { Example } from './example.ts';
 import { Heads } from './heads.ts';
-import { LabelNoise } from './label-noise.ts';
+import { NOISE_LANE } from './lanes.ts';
+import { LOSSES } from './losses.ts';
+import { correctAccuracy, NoiseMeter, tabulateRates } from './noise-meter.ts';
 import type { ResolvedOptions } from './options.ts';
+import type { SoftmaxFilter } from './softmax-filter.ts';
 import { Totals } from './totals.ts';
 
-const ACCURACY_WINDOW = 1000;
+// What the kernels may leave to do after a row, as in their model.ts and drift.ts.
+const [BATCH_FULL, ALARM, DRIFT, FAST_SWITCHED] = [1, 2, 4, 8];
+/** As in the kernels: an example any lighter is counted but teaches nothing. */
+const LEAST_WEIGHT = Math.fround(1e-12);
 
-/** The test-then-train cycle on the record that the encoder last read. It trusts its caller to have checked the input. */
-export class Learner implements Stateful<SavedState> {
+/**
+ * Puts a model's parts together and runs them on the record that the encoder last read. The kernels do the work of each
+ * row; this class does what is rarer. It trusts its caller to have checked the input.
+ */
+export class Learner extends Part {
+  readonly arena = new Arena();
+  readonly struct: ModelStruct;
   readonly encoder: Encoder;
   readonly heads: Heads;
   readonly blend: Blend;
+  readonly calibrator: Calibrator;
+  readonly decision: DecisionRule;
   readonly classes = new Classes();
-  readonly totals = new Totals();
+  readonly classExamples: Table<Float64Array>;
+  readonly totals: Totals;
+  /** Drifts that nobody has been told of yet. */
+  readonly newDrifts: DriftEvent[] = [];
   /** The last prediction: the chosen class, and the same but -1 if the model abstained. */
   chosen = -1;
   predicted = -1;
-  confidence = 0;
-  #likeliest = 0;
-  readonly #noise: LabelNoise;
-  readonly #decision: DecisionRule;
-  readonly #detector = new DriftDetector();
-  readonly #detectsDrift: boolean;
-  readonly #example: Example = { label: 0, weight: 1, doubt: 1, late: false };
-  readonly #state;
+  protected readonly state;
+  readonly #kernels: Kernels = this.arena.kernels;
+  readonly #options: ResolvedOptions;
+  readonly #meter: NoiseMeter;
+  readonly #statedRates: Table;
+  readonly #detector: DriftDetectorStruct;
 
   constructor(options: ResolvedOptions) {
-    const arena = new Arena();
+    super();
+    const { arena } = this;
+    const { a, epsilon, oneSided } = options;
+    this.#options = options;
     this.encoder = new Encoder(arena, options);
     this.heads = new Heads(arena, this.encoder, options);
     this.blend = new Blend(arena, this.heads);
-    this.#noise = new LabelNoise(arena, this.blend, options.flipRates);
-    this.#decision = new DecisionRule(options);
-    this.#detectsDrift = options.heads === 'blend';
-    this.#state = {
-      examples: 0,
-      trustedExamples: 0,
+    this.calibrator = new Calibrator(arena);
+    this.decision = new DecisionRule(options);
+    this.totals = new Totals(arena);
+    this.classExamples = arena.table(Float64Array, 1, 0);
+    this.#meter = new NoiseMeter(arena, this.blend);
+    this.#statedRates = arena.floats(0, 0);
+    const leads = arena.floats(1, 4);
+    const detector = arena.struct(DriftDetectorStruct, {
+      leads,
+      confirm: TUNE.confirm,
+      slack: TUNE.slack,
+      alarm: TUNE.alarm,
+      graceRows: TUNE.grace,
+    });
+    this.#detector = detector;
+    this.struct = arena.struct(ModelStruct, {
+      mapping: this.heads.map.struct,
+      scores: this.heads.scores,
+      bank: this.heads.banks[0].struct,
+      fast: this.heads.fast?.struct,
+      blend: this.blend.struct,
+      noiseLane: NOISE_LANE,
+      calibrator: this.calibrator.struct,
+      meter: this.#meter.struct,
+      correctsFlips: options.flipRates !== undefined,
+      statedRates: this.#statedRates,
+      detector: options.heads === 'blend' ? detector : undefined,
+      tally: this.totals.struct,
+      lesson: arena.struct(LessonStruct, { loss: LOSSES.indexOf(options.loss), a, epsilon, oneSided }),
+      classExamples: this.classExamples,
+      givenBias: TUNE.givenBias,
+      thinAfter: TUNE.thinAfter,
+    });
+    this.state = {
+      counts: statefulFields(this.struct, 'examples', 'trustedExamples', 'scored', 'observedAccuracy'),
       drifts: 0,
-      classExamples: [] as number[],
-      scored: 0,
-      observedAccuracy: 0,
       classes: this.classes,
+      classExamples: this.classExamples,
       encoder: this.encoder,
       heads: this.heads,
       blend: this.blend,
-      noise: this.#noise,
-      detector: this.#detector,
+      calibrator: this.calibrator,
+      meter: this.#meter,
+      detector: statefulFields(detector, 'rows', 'mistakeRate', 'excess', 'grace'),
+      leads,
     };
   }
 
-  get examples(): number {
-    return this.#state.examples;
+  /** The filter that has the last word on probabilities. */
+  get answer(): SoftmaxFilter {
+    return this.calibrator.struct.inUse ? this.calibrator.filter : this.blend;
   }
 
-  get drifts(): number {
-    return this.#state.drifts;
-  }
-
-  /** The last prediction's probability for each class. */
-  get probabilities(): Float64Array {
-    return this.blend.filter.probabilities.values;
-  }
-
-  get temperature(): number {
-    return 1;
-  }
-
-  logit(index: number): number {
-    return this.blend.filter.logit(index);
+  get confidence(): number {
+    return this.chosen < 0 ? 0 : this.answer.probabilities.values[this.chosen];
   }
 
   predict(): void {
-    if (this.classes.size > 0) {
-      this.#score();
-      this.chosen = this.#decision.choose(this.probabilities, this.#likeliest, this.blend.filter);
-      this.confidence = this.probabilities[this.chosen];
-      this.predicted = this.#decision.abstains(this.confidence) ? -1 : this.chosen;
-    }
+    if (this.classes.size === 0) return;
+    const { answer, decision } = this;
+    const likeliest = this.#kernels.predictRow(this.struct.handle, this.encoder.tokens.count);
+    const probabilities = answer.probabilities.values;
+    this.chosen = decision.choose(probabilities, likeliest, answer);
+    this.predicted = decision.abstains(probabilities[this.chosen]) ? -1 : this.chosen;
+  }
+
+  countPrediction(): void {
+    this.#kernels.countPrediction(this.totals.struct.handle, this.predicted, this.confidence);
   }
 
   /** Learns the record just predicted, and returns the probability that its label is wrong. `index` is -1 for a new class. */
   learn(label: Label, index: number, weight: number, trusted: boolean, late: boolean): number {
-    const state = this.#state;
-    const example = this.#example;
-    const isNew = index < 0;
-    example.label = isNew ? this.#addClass(label) : index;
-    example.weight = weight;
-    example.doubt = trusted ? 0 : 1;
-    example.late = late;
-    const suspicion = trusted || isNew ? 0 : this.#noise.suspicion(index);
-    this.totals.countLabel(example.label, this.predicted, suspicion);
-    if (this.predicted >= 0) {
-      const rate = Math.max(1 / ++state.scored, 1 / ACCURACY_WINDOW);
-      state.observedAccuracy += rate * (Number(this.predicted === index) - state.observedAccuracy);
+    const { struct, encoder } = this;
+    const known = index < 0 ? this.#addClass(label) : index;
+    const events = this.#kernels.learnRow(struct.handle, known, weight, trusted, late, this.predicted);
+    if (Math.fround(weight) >= LEAST_WEIGHT) {
+      encoder.learn();
+      if (encoder.tokens.any) this.#learnTokens();
+      if (this.heads.map.follow()) this.follow();
+      if (events !== 0) this.handle(events);
     }
-    state.examples++;
-    state.trustedExamples += Number(trusted);
-    state.classExamples[example.label]++;
-    if (weight === 0) return suspicion;
+    return struct.suspicion;
+  }
 
-    const comparable = !isNew && this.classes.size > 1;
-    if (comparable) this.#noise.learn(example, this.#likeliest);
-    const verdict = comparable && this.#detectsDrift ? this.#detector.observe(this.heads.mistakes(index)) : 'quiet';
-    this.heads.learn(example);
-    if (verdict === 'alarm') this.heads.renewYoung();
-    else if (verdict === 'drift') this.#restart();
-    return suspicion;
+  handle(events: number): void {
+    const { heads } = this;
+    if (events & BATCH_FULL) for (const bank of heads.banks) bank.learnBatch(this.#skill());
+    if (events & FAST_SWITCHED) this.blend.followHeads();
+    if (events & ALARM) heads.renewYoung();
+    if (!(events & DRIFT)) return;
+    heads.restartFromYoung();
+    for (const part of [this.blend, this.calibrator, this.#meter]) part.reset();
+    this.blend.followHeads();
+    this.totals.drifts++;
+    this.newDrifts.push({ examples: this.struct.examples, drifts: ++this.state.drifts });
+  }
+
+  /** Brings every part into line with the classes, inputs and tokens. */
+  follow(): void {
+    const { heads, struct } = this;
+    const { size, labels } = this.classes;
+    // Two classes share one score.
+    const outputs = size === 2 ? 1 : size;
+    heads.resize(outputs);
+    struct.tokenHeads = heads.tokenHeads[0].weights.rows > 0 ? heads.tokenHeads[0].struct.handle : 0;
+    struct.tailHead = heads.tailHead.weights.rows > 0 ? heads.tailHead.struct.handle : 0;
+    this.blend.followHeads();
+    if (this.blend.probabilities.columns === size) return;
+    for (const part of [this.blend, this.#meter, this.totals]) part.resize(size);
+    this.calibrator.resize(size, outputs);
+    this.classExamples.reshape(1, size);
+    this.decision.setClasses(labels);
+    const { flipRates } = this.#options;
+    if (typeof flipRates === 'object') tabulateRates(this.#statedRates, flipRates, labels);
   }
 
   stats(): ModelStats {
-    const { examples, trustedExamples, drifts, classExamples, scored, observedAccuracy: observed } = this.#state;
-    const noiseRate = this.#noise.overallRate();
+    const { examples, trustedExamples, scored, observedAccuracy: observed } = this.struct;
+    const noiseRate = this.#meter.overallRate();
     const classes = this.classes.labels.map((label, i) => ({
       label,
-      examples: classExamples[i],
-      noiseRate: this.#noise.classRate(i),
+      examples: this.classExamples.get(0, i),
+      noiseRate: this.#meter.classRate(i),
     }));
     const accuracy = scored > 0 ? { observed, corrected: correctAccuracy(observed, noiseRate, classes.length) } : null;
-    return {
-      examples,
-      trustedExamples,
-      inputs: this.encoder.schema.names.length,
-      classes,
-      noiseRate,
-      accuracy,
-      drifts,
-    };
+    const inputs = this.encoder.schema.names.length;
+    return { examples, trustedExamples, inputs, classes, noiseRate, accuracy, drifts: this.state.drifts };
   }
 
-  save(): SavedState {
-    return saveState(this.#state);
+  override load(saved: SavedState): void {
+    super.load(saved);
+    this.follow();
   }
 
-  load(saved: SavedState): void {
-    loadState(this.#state, saved);
-    this.#followClasses();
-  }
-
-  #score(): void {
-    this.heads.score();
-    this.#likeliest = this.blend.filter.apply();
+  #skill(): number {
+    const chance = 1 / this.classes.size;
+    return chance === 1 ? 0 : (1 - this.#detector.mistakeRate - chance) / (1 - chance);
   }
 
   #addClass(label: Label): number {
     const index = this.classes.add(label);
-    this.#state.classExamples.push(0);
-    this.#followClasses();
-    this.#score();
+    this.follow();
+    this.#kernels.predictRow(this.struct.handle, this.encoder.tokens.count);
     return index;
   }
 
-  #followClasses(): void {
-    const { size, labels } = this.classes;
-    this.heads.setClasses(size);
-    this.blend.filter.resize(size);
-    this.#noise.setClasses(labels);
-    this.#decision.setClasses(labels);
-    this.totals.resize(size);
+  #learnTokens(): void {
+    const { tokens } = this.encoder;
+    if (tokens.fresh.length > 0) this.heads.admitTokens();
+    // The very first tokens were not scored, so they teach nothing.
+    if (this.struct.tokenHeads === 0) this.follow();
+    else this.#kernels.learnTokens(this.struct.handle, tokens.count);
   }
-
-  #restart(): void {
-    this.heads.restartFromYoung();
-    this.blend.reset();
-    this.#noise.reset();
-    this.#state.drifts++;
-    this.totals.drifts++;
-  }
-}
-
-/** The accuracy against the true labels that would show as `observed` when this share of labels is wrong, evenly. */
-export function correctAccuracy(observed: number, noiseRate: number, classes: number): number {
-  if (classes < 2) return observed;
-  const luck = noiseRate / (classes - 1);
-  return Math.min(1, Math.max(0, (observed - luck) / Math.max(1 - noiseRate - luck, 0.05)));
 }

@@ -1,5 +1,4 @@
 import { InputError, SnapshotError } from '../errors.ts';
-import { flatRows } from '../features/flat-rows.ts';
 import { decodeSnapshot, encodeSnapshot } from '../snapshot/format.ts';
 import type { SavedState } from '../snapshot/state.ts';
 import type {
@@ -22,6 +21,7 @@ import { checkWeight } from './checks.ts';
 import { explain } from './explain.ts';
 import { Learner } from './learner.ts';
 import { type ClassifierOptions, type ResolvedOptions, resolveOptions } from './options.ts';
+import { type Job, RowRunner } from './row-runner.ts';
 import type { ModelTotals } from './totals.ts';
 
 export const ONLINE_KIND = 'online';
@@ -41,6 +41,7 @@ export class OnlineClassifier implements Predictor {
   readonly options: ResolvedOptions;
   readonly #learner: Learner;
   readonly #driftListeners = new Set<(event: DriftEvent) => void>();
+  #runner: RowRunner | undefined;
 
   constructor(options: ClassifierOptions = {}) {
     this.options = resolveOptions(options);
@@ -67,7 +68,7 @@ export class OnlineClassifier implements Predictor {
 
   /** How many examples the model has learned. */
   get version(): number {
-    return this.#learner.examples;
+    return this.#learner.struct.examples;
   }
 
   predict(features: Features): Prediction {
@@ -76,7 +77,8 @@ export class OnlineClassifier implements Predictor {
     } catch (error) {
       throw this.#rejected(error);
     }
-    this.#predict();
+    this.#learner.predict();
+    this.#learner.countPrediction();
     return this.#prediction();
   }
 
@@ -92,11 +94,12 @@ export class OnlineClassifier implements Predictor {
     } catch (error) {
       throw this.#rejected(error);
     }
-    this.#predict();
+    learner.predict();
+    // A late label's event was counted when it was predicted.
+    if (!late) learner.countPrediction();
     const prediction = this.#prediction();
-    const { drifts } = learner;
     const suspicion = learner.learn(label, index, weight, Boolean(trusted), Boolean(late));
-    if (learner.drifts > drifts) this.#announce({ examples: learner.examples, drifts: learner.drifts });
+    if (learner.newDrifts.length > 0) this.#announceDrifts();
     return { prediction, suspicion };
   }
 
@@ -135,65 +138,24 @@ export class OnlineClassifier implements Predictor {
     return encodeSnapshot(ONLINE_KIND, { options: this.options, learner: this.#learner.save() });
   }
 
-  #predict(): void {
-    const learner = this.#learner;
-    learner.predict();
-    learner.totals.countPrediction(learner.predicted, learner.confidence);
-  }
-
   #prediction(): Prediction {
-    const { classes, predicted, confidence, probabilities, examples } = this.#learner;
+    const { classes, predicted, confidence, answer, struct } = this.#learner;
     const label = predicted < 0 ? null : classes.labels[predicted];
-    return { label, confidence, probabilities: classes.keyed(probabilities), modelVersion: examples };
+    const probabilities = classes.keyed(answer.probabilities.values);
+    return { label, confidence, probabilities, modelVersion: struct.examples };
   }
 
   #many(rows: NumericRows, labels: ArrayLike<Label | null> | undefined, options: LearnManyOptions): LearnManyResult {
-    const learner = this.#learner;
-    const { encoder, classes } = learner;
-    const { weights, trusted } = options;
-    const { values, count, width, fields, classCount } = this.#checkMany(rows, labels, options);
-    const predicted = new Int32Array(count);
-    const confidence = new Float64Array(count);
-    const probabilities = new Float64Array(count * classCount);
-    const suspicion = new Float64Array(labels ? count : 0);
-    const late = Boolean(options.late);
-    const events: DriftEvent[] = [];
-    for (let row = 0; row < count; row++) {
-      encoder.readFlat(fields, values, row * width);
-      this.#predict();
-      predicted[row] = learner.predicted;
-      confidence[row] = learner.confidence;
-      const own = learner.probabilities;
-      for (let i = 0; i < classes.size; i++) probabilities[row * classCount + i] = own[i];
-      const label = labels?.[row];
-      if (label === null || label === undefined) continue;
-      const { drifts } = learner;
-      suspicion[row] = learner.learn(label, classes.indexOf(label), weights?.[row] ?? 1, Boolean(trusted?.[row]), late);
-      if (learner.drifts > drifts) events.push({ examples: learner.examples, drifts: learner.drifts });
-    }
-    for (const event of events) this.#announce(event);
-    return { classes: classes.labels, predicted, confidence, probabilities, suspicion };
-  }
-
-  #checkMany(rows: NumericRows, labels: ArrayLike<Label | null> | undefined, options: LearnManyOptions) {
-    const { encoder, classes } = this.#learner;
+    this.#runner ??= new RowRunner(this.#learner, this.options.abstainBelow);
+    let job: Job;
     try {
-      const flat = flatRows(rows, options, labels?.length);
-      for (const name of ['weights', 'trusted'] as const) {
-        const length = options[name]?.length ?? flat.count;
-        if (length !== flat.count) throw new InputError(`${name} has ${length} values for ${flat.count} rows`);
-      }
-      const newLabels = new Set<string>();
-      for (let row = 0; labels && row < flat.count; row++) {
-        const label = labels[row];
-        if (label === null || label === undefined) continue;
-        if (classes.indexOf(label) < 0) classes.checkRoom(newLabels.add(String(label)).size, label);
-        if (options.weights) checkWeight(options.weights[row]);
-      }
-      return { ...flat, fields: encoder.flatFields(flat.columns), classCount: classes.size + newLabels.size };
+      job = this.#runner.check(rows, labels, options);
     } catch (error) {
       throw this.#rejected(error);
     }
+    const result = this.#runner.run(job);
+    this.#announceDrifts();
+    return result;
   }
 
   #rejected(error: unknown): unknown {
@@ -201,7 +163,7 @@ export class OnlineClassifier implements Predictor {
     return error;
   }
 
-  #announce(event: DriftEvent): void {
-    for (const listener of this.#driftListeners) listener(event);
+  #announceDrifts(): void {
+    for (const event of this.#learner.newDrifts.splice(0)) for (const listener of this.#driftListeners) listener(event);
   }
 }

@@ -51,9 +51,9 @@ export type ResolvedOptions = Readonly<Required<Omit<ClassifierOptions, Unset>> 
 
 const MAX_ROW_UNITS = 2048;
 
-type Check = (value: unknown, name: string) => void;
+export type Check = (value: unknown, name: string) => void;
 
-function numberIn(low: number, high: number, whole = false): Check {
+export function numberIn(low: number, high: number, whole = false): Check {
   return (value, name) => {
     if (typeof value !== 'number') throw new TypeError(`${name} must be a number, not ${JSON.stringify(value)}`);
     if (value >= low && value <= high && (!whole || Number.isInteger(value))) return;
@@ -61,7 +61,7 @@ function numberIn(low: number, high: number, whole = false): Check {
   };
 }
 
-function oneOf(...choices: readonly unknown[]): Check {
+export function oneOf(...choices: readonly unknown[]): Check {
   return (value, name) => {
     if (choices.includes(value)) return;
     throw new RangeError(`${name} must be one of ${choices.join(', ')}, not ${JSON.stringify(value)}`);
@@ -86,7 +86,7 @@ const flipsOfOneClass: Check = (value, name) => {
   if (total >= 1) throw new RangeError(`${name} must list only the wrong labels, at rates that sum to less than 1`);
 };
 
-const CHECKS: Record<keyof ClassifierOptions, Check> = {
+export const CHECKS: Record<keyof ClassifierOptions, Check> = {
   seed: numberIn(-(2 ** 31), 2 ** 32 - 1, true),
   text: names,
   categorical: names,
@@ -141,7 +141,7 @@ export function resolveOptions(options: ClassifierOptions): ResolvedOptions {
     lambda: 1,
     epsilon: 0,
     C: plain ? 1000 : 0.04,
-    batchSize: plain ? 32 : 128,
+    batchSize: plain ? 32 : 256,
     momentum: 0.6,
     oneSided: !plain,
     balance: false,

@@ -1,6 +1,5 @@
 import type { Arena } from '../kernels/arena.ts';
-import { loadState, type SavedState } from '../snapshot/state.ts';
-import { BatchedHeads, type HeadSettings, type HeadWiring } from './batched-heads.ts';
+import { BatchedHeads, type HeadSettings } from './batched-heads.ts';
 
 /** The step halves over this many batches, and goes on as 1/t down to the floor. */
 const HALVING = 1000;
@@ -12,34 +11,33 @@ const FIRST_STEP = 6;
  * dies within 15 updates, so this one falls as 1/t to a floor, in units of the batch's curvature.
  */
 export class PlainHead extends BatchedHeads {
-  readonly #state = { steps: 0 };
+  protected readonly state;
 
-  constructor(arena: Arena, wiring: HeadWiring, settings: HeadSettings) {
-    super(arena, wiring, settings, [1]);
+  constructor(arena: Arena, settings: HeadSettings) {
+    super(arena, settings, [1]);
+    this.state = { steps: 0, ...this.batch };
   }
 
-  override save(): SavedState {
-    return { ...super.save(), ...this.#state };
-  }
-
-  override load(saved: SavedState): void {
-    super.load(saved);
-    loadState(this.#state, saved);
+  override adopt(weights: Float32Array, examples: number): void {
+    super.adopt(weights, examples);
+    this.state.steps = examples;
+    this.startBatch();
   }
 
   protected step(): void {
+    const { kernels, struct, gradients } = this;
     const { ridge } = this.settings;
-    const trace = this.kernels.batchTrace(this.batch.rows.handle, this.batch.weights.handle);
     // One row is all of its batch's curvature; in a large batch, the steepest direction has only a part of the trace.
-    const first = Math.min(FIRST_STEP, Math.sqrt(this.batch.size));
-    const size = (first * Math.max(FLOOR, 1 / (1 + this.#state.steps++ / HALVING))) / (trace + first * ridge);
+    const first = Math.min(FIRST_STEP, Math.sqrt(struct.size));
+    const decay = Math.max(FLOOR, 1 / (1 + this.state.steps++ / HALVING));
+    const size = (first * decay) / (kernels.batchTrace(struct.handle) + first * ridge);
     for (let output = 0; output < this.weights.rows; output++) {
-      this.gradient(output, ridge);
-      this.descend(output, size);
+      kernels.batchGradients(gradients.handle, struct.handle, output, ridge);
+      this.descend(output, gradients, size);
     }
   }
 
   protected nextBatchSize(): number {
-    return Math.min(this.settings.batchSize, 1 + (this.#state.steps >> 3));
+    return Math.min(this.settings.batchSize, 1 + Math.floor(this.state.steps / 8));
   }
 }

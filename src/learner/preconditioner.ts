@@ -1,23 +1,23 @@
 import type { Arena, Kernels, Table } from '../kernels/arena.ts';
 import { mix } from '../random.ts';
-import { loadState, type SavedState, type Stateful, saveState, statefulList } from '../snapshot/state.ts';
+import { Part, statefulList } from '../snapshot/state.ts';
 import { TUNE } from '../tune.ts';
 
 const SAMPLE_ROWS = 32;
-/** The moment describes about this many recent rows, or the later half of a longer stream's last stretch. */
-const MEMORY = 20_000;
 /** Multiply-adds of factoring in one call, so that no call stalls the event loop. */
-const WORK_PER_CALL = 6e6;
+const WORK_PER_CALL = 8e6;
 
+/** The floats in a lower triangle whose rows are padded to whole vectors. */
 function triangleSize(width: number): number {
   return (width * (width + 4)) / 2;
 }
 
 /** The Cholesky factor of `age` rows' worth of the second moment, plus a head's ridge. */
-export class Factor implements Stateful<SavedState> {
+class Factor extends Part {
   readonly state;
 
   constructor(arena: Arena) {
+    super();
     this.state = { age: 0, lower: arena.floats(1, 0), pivots: arena.floats(1, 0) };
   }
 
@@ -25,36 +25,28 @@ export class Factor implements Stateful<SavedState> {
     this.state.lower.reshape(1, triangleSize(width));
     this.state.pivots.reshape(1, width);
   }
-
-  save(): SavedState {
-    return saveState(this.state);
-  }
-
-  load(saved: SavedState): void {
-    loadState(this.state, saved);
-  }
 }
 
 /** Tracks the rows' second moment from a thinning sample, and refactors it for each head a little at a time. */
-export class Preconditioner implements Stateful<SavedState> {
+export class Preconditioner extends Part {
+  /** One for each head, then the one under construction. */
   readonly factors: Factor[];
+  protected readonly state;
   readonly #kernels: Kernels;
   readonly #ridges: Table;
   readonly #fillRidges: (head: number, ridges: Float32Array) => void;
-  readonly #state;
-  #spare: Factor;
 
   constructor(arena: Arena, heads: number, fillRidges: (head: number, ridges: Float32Array) => void) {
+    super();
     this.#kernels = arena.kernels;
     this.#fillRidges = fillRidges;
     this.#ridges = arena.floats(1, 0);
-    this.factors = Array.from({ length: heads }, () => new Factor(arena));
-    this.#spare = new Factor(arena);
-    this.#state = {
+    this.factors = Array.from({ length: heads + 1 }, () => new Factor(arena));
+    this.state = {
       moment: arena.floats(1, 0),
+      width: 0,
       mass: 0,
       sample: arena.floats(0, 0),
-      sampled: 0,
       sampleMass: 0,
       rowsSeen: 0,
       rowsFolded: 0,
@@ -67,69 +59,68 @@ export class Preconditioner implements Stateful<SavedState> {
   }
 
   get busy(): boolean {
-    return this.#state.head < this.#state.ages.length;
+    return this.state.head < this.state.ages.length;
   }
 
-  resize(width: number): void {
-    this.#state.sample.reshape(SAMPLE_ROWS, width);
-  }
-
-  /** Offers a row to the sample, of which one in `stride` is taken. */
-  observe(row: Table, weight: number, stride: number): void {
-    const state = this.#state;
-    // A hash picks the rows, since a fixed step could fall in with a period of the stream.
-    if ((mix(++state.rowsSeen) >>> 1) % stride !== 0) return;
-    if (state.sampled === SAMPLE_ROWS) {
-      if (this.busy) return;
-      this.#fold();
+  /** Samples one in `stride` of a batch's rows. */
+  observe(rows: Table, weights: Table, stride: number): void {
+    const { state } = this;
+    const { sample } = state;
+    // A random start keeps the sample from falling in with a period of the stream.
+    for (let row = (mix(state.rowsSeen) >>> 1) % stride; row < rows.rows; row += stride) {
+      if (sample.rows === SAMPLE_ROWS && this.busy) break;
+      if (sample.rows === SAMPLE_ROWS) this.#fold();
+      const mass = weights.get(0, row) * stride;
+      sample.reshape(sample.rows + 1, rows.columns);
+      this.#kernels.copyRow(sample.handle, sample.rows - 1, rows.handle, row, Math.sqrt(mass));
+      state.sampleMass += mass;
     }
-    this.#kernels.storeRow(state.sample.handle, state.sampled++, row.handle, Math.sqrt(weight * stride));
-    state.sampleMass += weight * stride;
+    state.rowsSeen += rows.rows;
   }
 
   /** Starts new factors, for heads that have learned from so many rows. */
   refresh(ages: number[]): void {
     this.#fold();
-    Object.assign(this.#state, { ages, head: 0, nextRow: 0 });
+    Object.assign(this.state, { ages, head: 0, nextRow: 0 });
   }
 
   advance(): void {
-    const state = this.#state;
-    const width = Math.sqrt(2 * state.moment.columns + 4) - 2;
-    const spare = this.#spare;
-    const from = state.nextRow;
-    const to = Math.min(width, Math.ceil(Math.cbrt(from ** 3 + 6 * WORK_PER_CALL)));
+    const { state, factors } = this;
+    const { width, head, nextRow, moment } = state;
+    const spare = factors[factors.length - 1];
+    const end = Math.min(width, Math.ceil(Math.cbrt(nextRow ** 3 + 6 * WORK_PER_CALL)));
     spare.resize(width);
-    spare.state.age = state.ages[state.head];
-    this.#fillRidges(state.head, this.#ridges.reshape(1, width).row(0));
+    spare.state.age = state.ages[head];
+    this.#fillRidges(head, this.#ridges.reshape(1, width).row(0));
     const { lower, pivots, age } = spare.state;
-    const weight = age / state.mass;
-    this.#kernels.factorRows(lower.handle, pivots.handle, state.moment.handle, weight, this.#ridges.handle, from, to);
-    state.nextRow = to % width;
-    if (to < width) return;
-    this.#spare = this.factors[state.head];
-    this.#spare.resize(0);
-    this.factors[state.head++] = spare;
-  }
-
-  save(): SavedState {
-    return saveState({ ...this.#state, spare: this.#spare });
-  }
-
-  load(saved: SavedState): void {
-    loadState(this.#state, saved);
-    loadState({ spare: this.#spare }, saved);
+    this.#kernels.factorRows(
+      lower.handle,
+      pivots.handle,
+      moment.handle,
+      age / state.mass,
+      this.#ridges.handle,
+      nextRow,
+      end,
+    );
+    state.nextRow = end % width;
+    if (end < width) return;
+    factors[head].resize(0);
+    factors[factors.length - 1] = factors[head];
+    factors[state.head++] = spare;
   }
 
   #fold(): void {
-    const state = this.#state;
+    const { state } = this;
     const { moment, sample } = state;
-    const keep = 1 / (1 + (state.rowsSeen - state.rowsFolded) / Math.max(TUNE.memory, state.rowsSeen / 8));
-    moment.reshape(1, triangleSize(sample.columns));
-    this.#kernels.addMoment(moment.handle, sample.handle, state.sampled, keep);
+    // The longer the stream, the thinner its sample, and the longer the moment must remember.
+    const keep =
+      1 / (1 + (state.rowsSeen - state.rowsFolded) / Math.min(8 * TUNE.memory, TUNE.memory + state.rowsSeen / 2));
+    state.width = sample.columns;
+    moment.reshape(1, triangleSize(state.width));
+    this.#kernels.addMoment(moment.handle, sample.handle, keep);
     state.mass = keep * state.mass + state.sampleMass;
     state.rowsFolded = state.rowsSeen;
-    state.sampled = 0;
     state.sampleMass = 0;
+    sample.reshape(0, sample.columns);
   }
 }

@@ -1,13 +1,10 @@
 import { LEAD } from '../features/feature-map.ts';
 import type { Arena, Table } from '../kernels/arena.ts';
-import { loadState, type SavedState, saveState } from '../snapshot/state.ts';
 import { TUNE } from '../tune.ts';
-import { BatchedHeads, type HeadSettings, type HeadWiring } from './batched-heads.ts';
-import type { Example } from './example.ts';
+import { BatchedHeads, type HeadSettings } from './batched-heads.ts';
 import { Preconditioner } from './preconditioner.ts';
 
-export const STEADY = 0;
-export const YOUNG = 3;
+const YOUNG = 3;
 
 /** Shapes and ridges are multiples of the options'. A head's step is gain/t until t reaches its window. */
 const heads = (): { shape: number; ridge: number; linkRidge: number; gain: number; window: number }[] =>
@@ -20,124 +17,143 @@ const heads = (): { shape: number; ridge: number; linkRidge: number; gain: numbe
   }));
 
 const FIRST_REFRESH = 8;
+/** Adopted weights wait for a preconditioner from this many rows, since a blind step would spoil them. */
+const ADOPTED_REFRESH = 256;
 
 /** Four heads with long memories, preconditioned by the rows' second moment. */
 export class SlowHeads extends BatchedHeads {
+  protected readonly state;
   readonly #preconditioner: Preconditioner;
-  readonly #moves: Table;
-  readonly #state;
+  readonly #directions: Table;
+  readonly #curvatures: Table;
   readonly #heads = heads();
 
-  constructor(arena: Arena, wiring: HeadWiring, settings: HeadSettings, linksAt: number) {
+  constructor(arena: Arena, settings: HeadSettings, linksAt: number) {
     super(
       arena,
-      wiring,
       settings,
       heads().map(({ shape }) => shape),
     );
-    this.#moves = arena.floats(1, settings.batchSize);
+    this.#directions = arena.floats(this.heads, 0);
+    this.#curvatures = arena.floats(1, this.heads);
     this.#preconditioner = new Preconditioner(arena, this.heads, (head, ridges) => {
       const { ridge, linkRidge } = this.#heads[head];
-      ridges.fill(settings.ridge * linkRidge).fill(settings.ridge * ridge, LEAD, linksAt);
-      ridges[0] *= TUNE.biasRidge;
+      const unit = settings.ridge * this.state.caution;
+      ridges.fill(unit * linkRidge).fill(unit * ridge, LEAD, linksAt);
     });
-    this.#state = {
-      /** Rows since the last restart, and their weight for the old heads and for the young one. */
-      rows: 0,
+    this.state = {
+      /** Rows since the last restart, and their weight; then the same for the young head. */
+      seen: 0,
       age: 0,
+      youngSeen: 0,
       youngAge: 0,
-      youngRows: 0,
       nextRefresh: FIRST_REFRESH,
+      caution: 1,
+      adopted: false,
       preconditioner: this.#preconditioner,
+      ...this.batch,
     };
   }
 
   override resize(outputs: number): void {
-    const state = this.#state;
-    const wider = this.wiring.row.columns > this.weights.columns;
+    const { state } = this;
+    const width = this.settings.row.columns;
+    if (width > this.weights.columns) state.nextRefresh = Math.min(state.nextRefresh, state.seen + 1024);
     super.resize(outputs);
-    this.#preconditioner.resize(this.weights.columns);
-    if (wider) state.nextRefresh = Math.min(state.nextRefresh, state.rows + 1024);
+    this.#directions.reshape(this.heads, width);
   }
 
-  override learn(example: Example): void {
-    const state = this.#state;
-    const preconditioner = this.#preconditioner;
-    const stride = Math.min(TUNE.maxStride, 1 + Math.floor(state.rows / TUNE.strideEvery));
-    preconditioner.observe(this.wiring.row, example.weight, stride);
-    state.youngRows++;
-    if (preconditioner.busy) preconditioner.advance();
-    else if (state.rows >= state.nextRefresh) {
-      preconditioner.refresh(this.#heads.map(({ window }) => Math.min(window, state.age + this.batch.mass)));
-      state.nextRefresh = state.rows + Math.min(Math.ceil(state.rows * TUNE.refresh), TUNE.maxRefresh);
-    }
-    state.rows++;
-    super.learn(example);
+  override adopt(weights: Float32Array, examples: number): void {
+    super.adopt(weights, examples);
+    Object.assign(this.state, { age: examples, youngAge: examples, nextRefresh: ADOPTED_REFRESH, adopted: true });
   }
 
   /** Makes the young head forget all that it knew, to see whether a fresh start would do better. */
   renewYoung(): void {
     for (let index = YOUNG; index < this.weights.rows; index += this.heads) {
       this.weights.row(index).fill(0);
-      this.velocities.row(index).fill(0);
+      this.batch.velocities.row(index).fill(0);
     }
-    this.#state.youngAge = 0;
-    this.#state.youngRows = 0;
-    this.#cutBatch();
+    this.state.youngAge = 0;
+    this.state.youngSeen = 0;
+    // The part-filled batch goes too: its slopes belong to weights that are gone.
+    this.startBatch();
   }
 
   /** Makes every head carry on from the young one. */
   restartFromYoung(): void {
-    const state = this.#state;
-    this.#cutBatch();
+    const { state } = this;
     for (let index = 0; index < this.weights.rows; index++) {
       this.weights.row(index).set(this.weights.row(index - (index % this.heads) + YOUNG));
     }
-    this.velocities.clear();
-    const rows = Math.min(state.youngRows, this.#heads[YOUNG].window * TUNE.restartAge);
-    state.age = (state.age * rows) / state.rows;
-    state.rows = state.nextRefresh = Math.ceil(rows);
+    this.batch.velocities.clear();
+    const rows = Math.max(1, Math.min(state.youngSeen, this.#heads[YOUNG].window * TUNE.restartAge));
+    state.age = (state.youngAge * rows) / Math.max(1, state.youngSeen);
+    state.seen = state.nextRefresh = Math.ceil(rows);
+    this.startBatch();
   }
 
-  override save(): SavedState {
-    return { ...super.save(), ...saveState(this.#state) };
-  }
-
-  override load(saved: SavedState): void {
-    super.load(saved);
-    loadState(this.#state, saved);
-  }
-
-  protected step(): void {
-    const state = this.#state;
-    const { batch, kernels, work } = this;
-    state.age += batch.mass;
-    state.youngAge += batch.mass;
-    for (let head = 0; head < this.heads; head++) {
-      const { gain, window, ridge } = this.#heads[head];
-      const { lower, pivots, age: factored } = this.#preconditioner.factors[head].state;
-      const age = Math.min(window, head === YOUNG ? state.youngAge : state.age);
-      const rate = factored > 0 ? (gain * factored) / Math.max(age, factored / TUNE.maxBoost) : gain;
-      const penalty = this.settings.ridge * ridge;
-      for (let index = head; index < this.weights.rows; index += this.heads) {
-        this.gradient(index, 0);
-        // biome-ignore format: one kernel call
-        const size = kernels.boundedDirection(
-          work.handle, lower.handle, pivots.handle, 1 / penalty, rate, batch.rows.handle, batch.weights.handle, this.#moves.handle,
+  protected step(skill: number): void {
+    const { state, kernels, gradients, struct } = this;
+    const directions = this.#directions;
+    state.seen += struct.size;
+    state.youngSeen += struct.size;
+    state.age += struct.mass;
+    state.youngAge += struct.mass;
+    this.#followMoment(skill);
+    const rates = this.#heads.map((_, head) => this.#rate(head));
+    const descents = rates.slice();
+    for (let first = 0; first < this.weights.rows; first += this.heads) {
+      kernels.batchGradients(gradients.handle, struct.handle, first / this.heads, 0);
+      for (let head = 0; head < this.heads; head++) {
+        const { lower, pivots } = this.#preconditioner.factors[head].state;
+        const beyond = 1 / (this.settings.ridge * state.caution * this.#heads[head].ridge);
+        descents[head] = kernels.preconditionHead(
+          directions.handle,
+          gradients.handle,
+          head,
+          lower.handle,
+          pivots.handle,
+          beyond,
         );
-        this.descend(index, size);
+      }
+      kernels.batchCurvatures(this.#curvatures.handle, struct.handle, directions.handle);
+      for (let head = 0; head < this.heads; head++) {
+        // The batch's own curvature shortens the step, so that a stale preconditioner cannot overshoot.
+        const size = rates[head] / (1 + (rates[head] * this.#curvatures.values[head]) / descents[head]);
+        this.descend(first + head, directions, descents[head] > 0 ? size : 0);
       }
     }
   }
 
   protected nextBatchSize(): number {
-    const { rows, youngRows } = this.#state;
-    const size = 1 + Math.floor(Math.min(rows, TUNE.youngBatch + youngRows * TUNE.youngGrow) / TUNE.batchEvery);
+    const { seen, youngSeen } = this.state;
+    const size = 1 + Math.floor(Math.min(seen, TUNE.youngBatch + youngSeen * TUNE.youngGrow) / TUNE.batchEvery);
     return Math.min(this.settings.batchSize, size);
   }
 
-  /** Drops the part-filled batch, whose slopes belong to weights that are gone. */
-  #cutBatch(): void {
-    this.startBatch();
+  /** The head's gain, corrected for how much it has aged since its factor was made. */
+  #rate(head: number): number {
+    const { state } = this;
+    const { gain, window } = this.#heads[head];
+    const factored = this.#preconditioner.factors[head].state.age;
+    if (factored === 0) return state.adopted ? 0 : gain;
+    const age = Math.min(window, head === YOUNG ? state.youngAge : state.age);
+    return (gain * factored) / Math.max(age, factored / TUNE.maxBoost);
+  }
+
+  #followMoment(skill: number): void {
+    const { state } = this;
+    const preconditioner = this.#preconditioner;
+    const stride = Math.min(TUNE.maxStride, 1 + Math.floor(state.seen / TUNE.strideEvery));
+    preconditioner.observe(this.batch.rows, this.batch.rowWeights, stride);
+    if (!preconditioner.busy && state.seen >= state.nextRefresh) {
+      // The noisier the labels, the more of them it takes to outweigh the prior.
+      const signal = Math.max(skill, TUNE.leastSkill) ** 2;
+      state.caution = ((1 - signal) / signal + TUNE.leastCaution) ** TUNE.adapt;
+      preconditioner.refresh(this.#heads.map(({ window }) => Math.min(window, state.age)));
+      state.nextRefresh = state.seen + Math.min(Math.ceil(state.seen * TUNE.refresh), TUNE.maxRefresh);
+    }
+    if (preconditioner.busy) preconditioner.advance();
   }
 }

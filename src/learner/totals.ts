@@ -1,8 +1,10 @@
+import type { Arena, Table } from '../kernels/arena.ts';
+import { TallyStruct } from '../kernels/binary.ts';
 import type { Label } from '../types.ts';
 
 /** Counts since the model was made or restored in this process. Snapshots do not hold them. */
 export interface ModelTotals {
-  /** Answers given by `predict` and `learn`, and those of them that were null. */
+  /** Answers given by `predict`, and by `learn` unless its label is late; and those of them that were null. */
   predictions: number;
   abstentions: number;
   labels: number;
@@ -23,65 +25,49 @@ export interface ModelTotals {
 }
 
 const BUCKETS = 10;
+// The rows of the per-class table, as in the tally kernel.
+const [PREDICTED, LABELLED, CORRECT] = [0, 1, 2];
 
 export class Totals {
+  readonly struct: TallyStruct;
   rejects = 0;
   drifts = 0;
-  #abstentions = 0;
-  #labels = 0;
-  #suspects = 0;
-  #majorityCorrect = 0;
-  #repeatCorrect = 0;
-  #majority = 0;
-  #lastLabel = -1;
-  /** The confidence histogram, then its sum. */
-  readonly #confidence = new Float64Array(BUCKETS + 1);
-  readonly #classes: { predicted: number; labelled: number; correct: number }[] = [];
+  readonly #classes: Table<Float64Array>;
+  readonly #confidence: Table<Float64Array>;
+
+  constructor(arena: Arena) {
+    this.#classes = arena.table(Float64Array, 3, 0);
+    this.#confidence = arena.table(Float64Array, 1, BUCKETS);
+    this.struct = arena.struct(TallyStruct, { classes: this.#classes, confidence: this.#confidence, lastLabel: -1 });
+  }
 
   resize(classes: number): void {
-    while (this.#classes.length < classes) this.#classes.push({ predicted: 0, labelled: 0, correct: 0 });
-  }
-
-  countPrediction(predicted: number, confidence: number): void {
-    if (predicted < 0) {
-      this.#abstentions++;
-      return;
-    }
-    this.#classes[predicted].predicted++;
-    this.#confidence[Math.max(0, Math.ceil(confidence * BUCKETS) - 1)]++;
-    this.#confidence[BUCKETS] += confidence;
-  }
-
-  countLabel(label: number, predicted: number, suspicion: number): void {
-    this.#labels++;
-    this.#suspects += Number(suspicion > 0.5);
-    if (predicted >= 0) {
-      const counts = this.#classes[label];
-      counts.correct += Number(label === predicted);
-      this.#majorityCorrect += Number(label === this.#majority);
-      this.#repeatCorrect += Number(label === this.#lastLabel);
-      if (++counts.labelled > this.#classes[this.#majority].labelled) this.#majority = label;
-    }
-    this.#lastLabel = label;
+    this.#classes.reshape(3, classes);
   }
 
   read(labels: readonly Label[]): ModelTotals {
-    const total = (key: 'predicted' | 'labelled' | 'correct'): number =>
-      this.#classes.reduce((sum, counts) => sum + counts[key], 0);
-    const counts = Array.from(this.#confidence.subarray(0, BUCKETS));
+    const { struct } = this;
+    const classes = this.#classes;
+    const total = (row: number): number => classes.row(row).reduce((sum, count) => sum + count, 0);
+    const counts = Array.from(this.#confidence.row(0));
     return {
-      predictions: total('predicted') + this.#abstentions,
-      abstentions: this.#abstentions,
-      labels: this.#labels,
+      predictions: total(PREDICTED) + struct.abstentions,
+      abstentions: struct.abstentions,
+      labels: struct.labels,
       rejects: this.rejects,
-      suspects: this.#suspects,
+      suspects: struct.suspects,
       drifts: this.drifts,
-      scored: total('labelled'),
-      correct: total('correct'),
-      majorityCorrect: this.#majorityCorrect,
-      repeatCorrect: this.#repeatCorrect,
-      confidence: { bounds: counts.map((_, i) => (i + 1) / BUCKETS), counts, sum: this.#confidence[BUCKETS] },
-      classes: labels.map((label, i) => ({ label, ...this.#classes[i] })),
+      scored: total(LABELLED),
+      correct: total(CORRECT),
+      majorityCorrect: struct.majorityCorrect,
+      repeatCorrect: struct.repeatCorrect,
+      confidence: { bounds: counts.map((_, i) => (i + 1) / BUCKETS), counts, sum: struct.confidenceSum },
+      classes: labels.map((label, i) => ({
+        label,
+        predicted: classes.get(PREDICTED, i),
+        labelled: classes.get(LABELLED, i),
+        correct: classes.get(CORRECT, i),
+      })),
     };
   }
 }

@@ -31,3 +31,16 @@ export function statefulList(parts: readonly Stateful[]): Stateful<unknown[]> {
     load: (saved) => parts.forEach((part, i) => part.load(saved[i])),
   };
 }
+
+/** A part whose snapshot is the fields of its `state`. */
+export abstract class Part implements Stateful<SavedState> {
+  protected abstract readonly state: object;
+
+  save(): SavedState {
+    return saveState(this.state);
+  }
+
+  load(saved: SavedState): void {
+    loadState(this.state, saved);
+  }
+}

@@ -35,7 +35,13 @@ export function activate(kind: Activation, out: usize, from: usize, bytes: usize
   const end = out + bytes;
   if (kind == Activation.Relu) {
     const zero = splat(0);
-    for (; out < end; out += 16, from += 16) v128.store(out, f32x4.pmax(v128.load(from), zero));
+    for (; out + 64 <= end; out += 64, from += 64) {
+      v128.store(out, i32x4.max_s(v128.load(from), zero));
+      v128.store(out, i32x4.max_s(v128.load(from, 16), zero), 16);
+      v128.store(out, i32x4.max_s(v128.load(from, 32), zero), 32);
+      v128.store(out, i32x4.max_s(v128.load(from, 48), zero), 48);
+    }
+    for (; out < end; out += 16, from += 16) v128.store(out, i32x4.max_s(v128.load(from), zero));
   } else {
     for (; out < end; out += 16, from += 16) v128.store(out, apply(kind, v128.load(from)));
   }

@@ -9,12 +9,12 @@ function rowOffset(row: i32): usize {
   return <usize>((group + 1) * (2 * group + (row & 3))) << 4;
 }
 
-/** moment ← keep · moment + Σ row rowᵀ over the first `count` rows of the sample. */
-export function addMoment(moment: Table, sample: Table, count: i32, keep: f32): void {
+/** moment ← keep · moment + Σ row rowᵀ over the sample. */
+export function addMoment(moment: Table, sample: Table, keep: f32): void {
   for (let i = 0; i < sample.columns; i++) {
     const out = moment.data + rowOffset(i);
     scale(out, keep, padded(i + 1));
-    addRows(out, padded(i + 1), sample.data + (<usize>i << 2), sample.stride, sample.data, sample.stride, count);
+    addRows(out, padded(i + 1), sample.data + (<usize>i << 2), sample.stride, sample.data, sample.stride, sample.rows);
   }
 }
 

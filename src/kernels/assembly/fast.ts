@@ -1,51 +1,103 @@
-// The short-memory heads take four lanes: a correction to a slow head, a head of its own, and two label averages.
-import { targetOf } from './heads';
-import { addScaled, dot, dotFour, scale } from './linear';
-import { Loss, slope } from './loss';
-import { addProduct, flush, splat } from './simd';
+import { Lesson } from './lesson';
+import { addScaled, copy, dotFour, scale } from './linear';
+import { addProduct, clamp, exp, flush, splat, sumLanes } from './simd';
 import { Table } from './table';
 
-/** Returns the row's squared length, which the step needs. */
-export function scoreFast(scores: Table, lane: i32, baseLane: i32, row: Table, weights: Table, recent: Table): f32 {
-  const outputs = recent.rows;
-  let length: f32 = 0;
-  for (let output = 0; output < outputs; output += 2) {
-    const first = weights.row(output * 2), paired = output + 1 < outputs;
-    // An odd output out leaves two of the four products free for the length.
-    const third = paired ? first + weights.stride * 2 : row.data, fourth = paired ? third + weights.stride : third;
-    const products = dotFour(row.data, first, first + weights.stride, third, fourth, weights.stride);
-    storeScores(scores, output, lane, baseLane, products, recent);
-    if (paired) storeScores(scores, output + 1, lane, baseLane, f32x4.shuffle(products, products, 2, 3, 2, 3), recent);
-    else length = f32x4.extract_lane(products, 2);
-  }
-  return outputs & 1 ? length : dot(row.data, row.data, weights.stride);
+const LEAK_EVERY = 64;
+
+/**
+ * Four heads with short memories: a leaking correction to a slow head, a head of its own, and two averages of the
+ * latest labels. They sleep unless the slow head's errors come in runs.
+ */
+@unmanaged
+export class Fast {
+  row: Table;
+  inputs: Table;
+  lane: i32;
+  baseLane: i32;
+  /** Two rows for each output. */
+  weights: Table;
+  /** For each output: the recent mean residual of the slow head, a zero, and the two averages. */
+  recent: Table;
+  /** Rows of four: shapes, rates, leaks. */
+  settings: Table;
+  /** The inputs last learned, and their usual squared distance from the ones before. */
+  lastInputs: Table;
+  usualGap: f32;
+  gap: f32;
+  rowLength: f32;
+  awake: bool;
+  steps: i32;
+  /** The decaying sum of each residual's product with the recent ones, and that sum's variance under chance. */
+  runs: f64;
+  runsVariance: f64;
+  reachGain: f32;
+  runRate: f32;
+  wake: f64;
 }
 
 @inline
-function storeScores(scores: Table, output: i32, lane: i32, baseLane: i32, products: v128, recent: Table): void {
-  const own = f32x4.shuffle(products, v128.load(recent.row(output)), 0, 1, 6, 7);
-  const base = f32x4.replace_lane(splat(0), 0, scores.get(output, baseLane));
-  v128.store(scores.row(output) + (<usize>lane << 2), f32x4.add(own, base));
+function squaredDistance(a: usize, b: usize, bytes: usize): f32 {
+  let sum = splat(0);
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const difference = f32x4.sub(v128.load(a + at), v128.load(b + at));
+    sum = addProduct(sum, difference, difference);
+  }
+  return sumLanes(sum);
 }
 
-/** One normalised step for each weighted head, and one step of each average. `settings` holds shapes, then rates. */
-export function learnFast(
-  weights: Table, recent: Table, scores: Table, lane: i32, row: Table, length: f32, label: i32, weight: f32,
-  loss: Loss, settings: Table, doubt: f32, epsilon: f32, oneSided: bool,
-): void {
-  const a = f32x4.mul(v128.load(settings.data), splat(doubt));
-  const rates = f32x4.pmin(f32x4.mul(v128.load(settings.row(1)), splat(weight)), splat(1));
-  const steps = f32x4.div(rates, splat(-length));
-  for (let output = 0; output < recent.rows; output++) {
-    const score = v128.load(scores.row(output) + (<usize>lane << 2)), target = targetOf(output, label);
-    const move = f32x4.mul(steps, slope(loss, score, target, a, epsilon, oneSided));
-    const first = f32x4.extract_lane(move, 0), second = f32x4.extract_lane(move, 1);
-    if (first != 0) addScaled(weights.row(output * 2), row.data, first, weights.stride);
-    if (second != 0) addScaled(weights.row(output * 2 + 1), row.data, second, weights.stride);
-    v128.store(recent.row(output), flush(addProduct(score, rates, f32x4.sub(splat(target), score))));
+export function scoreFast(fast: Fast, scores: Table): void {
+  const row = fast.row.data, bytes = fast.weights.stride;
+  fast.gap = squaredDistance(fast.inputs.data, fast.lastInputs.data, fast.inputs.stride);
+  // The latest labels speak only for rows like the latest row, so they cannot swamp a model that has stopped learning.
+  const nearness = exp(splat(-fast.gap / (fast.reachGain * fast.usualGap + 1e-6)));
+  for (let output = 0; output < scores.rows; output++) {
+    const first = fast.weights.row(output * 2);
+    const products = dotFour(row, first, first + bytes, row, row, bytes);
+    const own = f32x4.shuffle(products, f32x4.mul(nearness, v128.load(fast.recent.row(output))), 0, 1, 6, 7);
+    v128.store(scores.row(output) + (<usize>fast.lane << 2), own);
+    fast.rowLength = f32x4.extract_lane(products, 2);
   }
 }
 
-export function leakFast(weights: Table, keepCorrection: f32, keepOwn: f32): void {
-  for (let i = 0; i < weights.rows; i++) scale(weights.row(i), i & 1 ? keepOwn : keepCorrection, weights.stride);
+function stepFast(fast: Fast, scores: Table, lesson: Lesson): void {
+  const weights = fast.weights, shapes = v128.load(fast.settings.data);
+  const rates = f32x4.pmin(f32x4.mul(v128.load(fast.settings.row(1)), splat(lesson.weight)), splat(1));
+  const steps = f32x4.div(rates, splat(-fast.rowLength));
+  for (let output = 0; output < scores.rows; output++) {
+    const base = f32x4.replace_lane(splat(0), 0, scores.get(output, fast.baseLane));
+    const own = v128.load(scores.row(output) + (<usize>fast.lane << 2));
+    const move = f32x4.mul(steps, lesson.slopes(f32x4.add(own, base), output, shapes));
+    const first = f32x4.extract_lane(move, 0), second = f32x4.extract_lane(move, 1);
+    if (first != 0) addScaled(weights.row(output * 2), fast.row.data, first, weights.stride);
+    if (second != 0) addScaled(weights.row(output * 2 + 1), fast.row.data, second, weights.stride);
+  }
+  fast.usualGap += <f32>(fast.usualGap == 0 ? 1 : 0.02) * (fast.gap - fast.usualGap) + 1e-12;
+  if (++fast.steps < LEAK_EVERY) return;
+  fast.steps = 0;
+  for (let i = 0; i < weights.rows; i++) scale(weights.row(i), 1 - <f32>LEAK_EVERY * fast.settings.get(2, i & 1), weights.stride);
+}
+
+/** Learns the row just scored. Returns whether the heads have woken or fallen asleep. */
+export function learnFast(fast: Fast, scores: Table, lesson: Lesson): bool {
+  const wasAwake = fast.awake;
+  if (wasAwake) stepFast(fast, scores, lesson);
+  const rates = f32x4.replace_lane(v128.load(fast.settings.row(1)), 0, fast.runRate);
+  let product: f32 = 0;
+  for (let output = 0; output < scores.rows; output++) {
+    const target = splat(lesson.target(output)), recent = v128.load(fast.recent.row(output));
+    const residual = f32x4.sub(target, clamp(splat(scores.get(output, fast.baseLane)), splat(1)));
+    product += f32x4.extract_lane(f32x4.mul(residual, recent), 0);
+    const goal = f32x4.shuffle(residual, target, 0, 4, 4, 4);
+    v128.store(fast.recent.row(output), flush(addProduct(recent, rates, f32x4.sub(goal, recent))));
+  }
+  fast.runs = 0.9999 * fast.runs + product;
+  fast.runsVariance = 0.9998 * fast.runsVariance + <f64>product * product + 1e-4;
+  // Late labels may come in runs too, but predictions cannot wait for them.
+  if (lesson.late) fast.runs = 0;
+  const bar = wasAwake ? 1 : fast.wake;
+  fast.awake = fast.runs > 1e-9 && fast.runs * fast.runs > bar * bar * fast.runsVariance;
+  if (abs(fast.runs) < 1e-30) fast.runs = 0;
+  if (fast.awake) copy(fast.lastInputs.data, fast.inputs.data, fast.inputs.stride);
+  return fast.awake != wasAwake;
 }

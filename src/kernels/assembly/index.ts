@@ -1,11 +1,12 @@
 export { addMoment, factorRows } from './cholesky';
-export { leakFast, learnFast, scoreFast } from './fast';
-export { batchGradient, batchTrace, boundedDirection, nesterovStep, scoreHeads, storeSlopes } from './heads';
-export { scaleTable, storeRow } from './linear';
+export { batchCurvatures, batchGradients, batchTrace, nesterovStep, preconditionHead } from './descent';
+export { copyRow } from './linear';
 export { slopeAt } from './loss';
-export { activateUnits, linkInputs, project, projectUnits } from './map';
+export { mapInputs } from './map';
+export { learnRow, learnTokens, predictRow } from './model';
+export { flipRate } from './noise';
+export { runRows } from './rows';
 export { clearRaw, observeInputs, scaleInputs } from './scaling';
-export { learnSoftmax, loosen, mistakes, softmax } from './softmax';
-export { learnSparse, scoreSparse } from './sparse';
 export { heapBase } from './table';
+export { countPrediction } from './tally';
 export * from './batch';

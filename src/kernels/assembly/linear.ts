@@ -123,19 +123,17 @@ export function scale(at: usize, factor: f32, bytes: usize): void {
 @inline
 export function copy(out: usize, from: usize, bytes: usize): void {
   const end = out + bytes;
-  for (; out + 32 <= end; out += 32, from += 32) {
+  for (; out + 64 <= end; out += 64, from += 64) {
     v128.store(out, v128.load(from));
     v128.store(out, v128.load(from, 16), 16);
+    v128.store(out, v128.load(from, 32), 32);
+    v128.store(out, v128.load(from, 48), 48);
   }
-  if (out < end) v128.store(out, v128.load(from));
+  for (; out < end; out += 16, from += 16) v128.store(out, v128.load(from));
 }
 
-export function scaleTable(table: Table, factor: f32): void {
-  scale(table.data, factor, table.stride * table.rows);
-}
-
-/** Sets one row of `out` to a multiple of the start of `vector`. */
-export function storeRow(out: Table, index: i32, vector: Table, factor: f32): void {
-  copy(out.row(index), vector.data, out.stride);
-  if (factor != 1) scale(out.row(index), factor, out.stride);
+/** Sets a row of `out` to a multiple of a row of `from`. */
+export function copyRow(out: Table, to: i32, from: Table, row: i32, factor: f32): void {
+  copy(out.row(to), from.row(row), out.stride);
+  scale(out.row(to), factor, out.stride);
 }

@@ -1,3 +1,4 @@
+import { isSampled } from './sampling';
 import { addProduct, clamp, splat } from './simd';
 import { Table } from './table';
 
@@ -8,24 +9,40 @@ const enum Stat { Centre, Gain, Offset, Spread, Count, Chances, Streak }
 const WINSOR: f64 = 4;
 /** Values this many times too large or too small for the scale, time after time, mean that its unit has changed. */
 const OFF_SCALE: f64 = 10;
-const WINDOW: f64 = 4000;
+const WINDOW: f64 = 2000;
+/** Keeps the difference of any two values finite. */
+const LARGEST: f64 = 1e300;
 
 @inline
 function scalePair(raw: usize, stats: usize, stride: usize): v128 {
   const x = v128.load(raw);
   const deviation = f64x2.mul(f64x2.sub(x, v128.load(stats)), v128.load(stats + stride * Stat.Gain));
   const value = f64x2.add(deviation, v128.load(stats + stride * Stat.Offset));
-  return f32x4.demote_f64x2_zero(v128.and(value, f64x2.eq(x, x)));
+  return f32x4.demote_f64x2_zero(v128.and(value, f64x2.eq(value, value)));
+}
+
+@unmanaged
+export class Scaling {
+  /** Float64, with NaN for a gap. */
+  raw: Table;
+  scaled: Table;
+  statistics: Table;
+  records: f64;
+  knee: f32;
+  limit: f32;
+  winsor: f64;
 }
 
 /** Standardises a raw row, gaps becoming zero, and compresses the tails. */
-export function scaleInputs(out: Table, raw: Table, stats: Table, knee: f32, limit: f32): void {
-  for (let at: usize = 0; at < out.stride; at += 16) {
-    const low = scalePair(raw.data + at * 2, stats.data + at * 2, stats.stride);
-    const high = scalePair(raw.data + at * 2 + 16, stats.data + at * 2 + 16, stats.stride);
+export function scaleInputs(scaling: Scaling): void {
+  const raw = scaling.raw.data, stats = scaling.statistics.data, stride = scaling.statistics.stride;
+  const out = scaling.scaled.data, bytes = scaling.scaled.stride, knee = scaling.knee, limit = scaling.limit;
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const low = scalePair(raw + at * 2, stats + at * 2, stride);
+    const high = scalePair(raw + at * 2 + 16, stats + at * 2 + 16, stride);
     const z = clamp(f32x4.shuffle(low, high, 0, 1, 4, 5), splat(limit));
     const soft = f32x4.div(z, f32x4.sqrt(addProduct(splat(1), f32x4.mul(z, z), splat(knee))));
-    v128.store(out.data + at, v128.and(soft, f32x4.gt(f32x4.abs(soft), splat(1e-6))));
+    v128.store(out + at, v128.and(soft, f32x4.gt(f32x4.abs(soft), splat(1e-6))));
   }
 }
 
@@ -38,16 +55,19 @@ function nextStreak(streak: f64, x: f64, centre: f64, spread: f64): f64 {
 }
 
 /** Folds a raw row into each input's running centre and spread. Indicators, marked by a negative count, keep theirs. */
-export function observeInputs(raw: Table, stats: Table, winsor: f64): void {
-  const stride = stats.stride;
+export function observeInputs(scaling: Scaling): void {
+  // Once the scales have settled, a sample keeps them current.
+  if (!isSampled(++scaling.records, <i32>min(16, 1 + scaling.records / 2048))) return;
+  const raw = scaling.raw, stats = scaling.statistics, stride = stats.stride, winsor = scaling.winsor;
   for (let i = 0; i < raw.columns; i++) {
     const at = stats.data + (<usize>i << 3);
     let count = load<f64>(at + stride * Stat.Count);
     if (count < 0) continue;
     const chances = load<f64>(at + stride * Stat.Chances) + 1;
     store<f64>(at + stride * Stat.Chances, chances);
-    const x = load<f64>(raw.data + (<usize>i << 3));
+    let x = raw.get64(0, i);
     if (x != x) continue;
+    x = max(-LARGEST, min(LARGEST, x));
 
     let centre = load<f64>(at), spread = load<f64>(at + stride * Stat.Spread);
     let streak = nextStreak(load<f64>(at + stride * Stat.Streak), x, centre, spread);
@@ -78,5 +98,5 @@ export function observeInputs(raw: Table, stats: Table, winsor: f64): void {
 }
 
 export function clearRaw(raw: Table): void {
-  for (let at: usize = 0; at < raw.stride; at += 16) v128.store(raw.data + at, f64x2.splat(NaN));
+  for (let at = raw.data, end = at + raw.stride; at < end; at += 16) v128.store(at, f64x2.splat(NaN));
 }

@@ -1,57 +1,75 @@
-// A linear correction to a slow head over inputs too many to precondition. Each slot's row holds the precision gained
-// by its weights, then a weight for each output. A step is a Kalman update with a diagonal covariance.
-import { targetOf } from './heads';
-import { Loss, slopeAt } from './loss';
+import { Lesson } from './lesson';
 import { addScaled } from './linear';
+import { splat } from './simd';
 import { Table } from './table';
 
-/** Token slots have the value 1. Without tokens, the slots are the inputs from column `from` on. */
-@inline
-function slotOf(tokens: bool, source: Table, i: i32): i32 {
-  return tokens ? load<i32>(source.data + (<usize>i << 2)) : i;
+/**
+ * A linear correction to a slow head, over inputs too many to precondition. Each slot's row holds the precision that
+ * its weights have gained, then a weight for each output. A step is a Kalman update with a diagonal covariance.
+ */
+@unmanaged
+export class Sparse {
+  next: Sparse | null;
+  weights: Table;
+  /** With `readsTokens`, the source's columns are slots, each of value 1. Otherwise slot i is its column `from` + i. */
+  readsTokens: bool;
+  source: Table;
+  from: i32;
+  lane: i32;
+  baseLane: i32;
+  ridge: f32;
+  work: Table;
+
+  @inline count(tokens: i32): i32 {
+    return this.readsTokens ? tokens : this.weights.rows;
+  }
+
+  @inline slot(i: i32): usize {
+    return this.weights.row(this.readsTokens ? this.source.getInt(0, i) : i);
+  }
+
+  @inline value(i: i32): f32 {
+    return this.readsTokens ? 1 : this.source.get(0, this.from + i);
+  }
 }
 
-@inline
-function valueOf(tokens: bool, source: Table, from: i32, i: i32): f32 {
-  return tokens ? 1 : source.get(0, from + i);
+/** Precision stops here, so that a weight can always follow a change. */
+const MAX_PRECISION: f32 = 1000;
+
+/** Scores this head and those chained to it. */
+export function scoreSparse(head: Sparse, scores: Table, tokens: i32): void {
+  const work = head.work;
+  for (let at: usize = 0; at < work.stride; at += 16) v128.store(work.data + at, splat(0));
+  for (let i = 0, count = head.count(tokens); i < count; i++) {
+    const value = head.value(i);
+    if (value != 0) addScaled(work.data, head.slot(i), value, work.stride);
+  }
+  for (let output = 0; output < scores.rows; output++) {
+    scores.set(output, head.lane, scores.get(output, head.baseLane) + work.get(0, output + 1));
+  }
+  const next = head.next;
+  if (next) scoreSparse(next, scores, tokens);
 }
 
-export function scoreSparse(
-  scores: Table, lane: i32, baseLane: i32, weights: Table, tokens: bool, source: Table, from: i32, count: i32,
-  work: Table,
-): void {
-  for (let at: usize = 0; at < work.stride; at += 16) v128.store(work.data + at, f32x4.splat(0));
-  for (let i = 0; i < count; i++) {
-    const value = valueOf(tokens, source, from, i);
-    if (value != 0) addScaled(work.data, weights.row(slotOf(tokens, source, i)), value, work.stride);
-  }
-  for (let output = 0; output + 1 < weights.columns; output++) {
-    scores.set(output, lane, scores.get(output, baseLane) + work.get(0, output + 1));
-  }
-}
-
-export function learnSparse(
-  weights: Table, scores: Table, lane: i32, tokens: bool, source: Table, from: i32, count: i32,
-  work: Table, label: i32, weight: f32, ridge: f32, window: f32, loss: Loss, a: f32, epsilon: f32, oneSided: bool,
-): void {
-  let variance: f32 = 1 / weight;
-  for (let i = 0; i < count; i++) {
-    const value = valueOf(tokens, source, from, i);
-    variance += (value * value) / (ridge + weights.get(slotOf(tokens, source, i), 0));
-  }
+export function learnSparse(head: Sparse, scores: Table, lesson: Lesson, tokens: i32): void {
+  const count = head.count(tokens), work = head.work, ridge = head.ridge, next = head.next;
+  if (next) learnSparse(next, scores, lesson, tokens);
   let moved = false;
   work.set(0, 0, 0);
-  for (let output = 0; output + 1 < weights.columns; output++) {
-    const pull = slopeAt(loss, scores.get(output, lane), targetOf(output, label), a, epsilon, oneSided);
-    work.set(0, output + 1, -pull / variance);
+  for (let output = 0; output < scores.rows; output++) {
+    const pull = f32x4.extract_lane(lesson.slopes(splat(scores.get(output, head.lane)), output, splat(1)), 0);
+    work.set(0, output + 1, abs(pull) > 1e-9 ? -pull : 0);
     moved = moved || pull != 0;
   }
   if (!moved) return;
+  let variance: f32 = 1 / lesson.weight;
+  for (let i = 0; i < count; i++) variance += (head.value(i) * head.value(i)) / (ridge + load<f32>(head.slot(i)));
+  const share: f32 = 1 / variance;
   for (let i = 0; i < count; i++) {
-    const value = valueOf(tokens, source, from, i), slot = slotOf(tokens, source, i);
+    const value = head.value(i), slot = head.slot(i);
     if (value == 0) continue;
-    const precision = weights.get(slot, 0);
-    addScaled(weights.row(slot), work.data, value / (ridge + precision), work.stride);
-    weights.set(slot, 0, min<f32>(window, precision + (value * value) / variance));
+    const precision = load<f32>(slot);
+    addScaled(slot, work.data, (share * value) / (ridge + precision), work.stride);
+    store<f32>(slot, min<f32>(MAX_PRECISION, precision + share * value * value));
   }
 }

@@ -15,6 +15,24 @@ export class Table {
     return load<f32>(this.row(row) + (<usize>column << 2));
   }
 
+  /** As `get` and `set`, for a table of float64. */
+  @inline get64(row: i32, column: i32): f64 {
+    return load<f64>(this.row(row) + (<usize>column << 3));
+  }
+
+  @inline set64(row: i32, column: i32, value: f64): void {
+    store<f64>(this.row(row) + (<usize>column << 3), value);
+  }
+
+  @inline add64(row: i32, column: i32, value: f64): void {
+    this.set64(row, column, this.get64(row, column) + value);
+  }
+
+  /** As `get`, for a table of int32. */
+  @inline getInt(row: i32, column: i32): i32 {
+    return load<i32>(this.row(row) + (<usize>column << 2));
+  }
+
   @inline set(row: i32, column: i32, value: f32): void {
     store<f32>(this.row(row) + (<usize>column << 2), value);
   }

@@ -1,0 +1,143 @@
+// The test-then-train cycle for one row. What happens once a batch or more rarely is left to the host.
+import { addToBatch, Bank, mistakes, scoreBank } from './bank';
+import { calibrate, Calibrator, learnTrusted } from './calibrator';
+import { detectDrift, DriftDetector } from './drift';
+import { Fast, learnFast, scoreFast } from './fast';
+import { Parameter } from './kalman';
+import { Lesson } from './lesson';
+import { mapInputs, Mapping } from './map';
+import { flipRate, NoiseMeter, observeNoise } from './noise';
+import { isSampled } from './sampling';
+import { Filter, learnSoftmax, Likelihood, PerClass, softmax } from './softmax';
+import { learnSparse, scoreSparse, Sparse } from './sparse';
+import { Table } from './table';
+import { countLabel, Tally } from './tally';
+
+// What `learnRow` may leave for the host, beside a Verdict; as in src/learner/learner.ts.
+const BATCH_FULL = 1;
+const FAST_SWITCHED = 8;
+/** Keeps one label that the rates call impossible from overwhelming the blend. */
+const LEAST_LIKELIHOOD: f64 = 0.001;
+
+@unmanaged
+export class Model {
+  mapping: Mapping;
+  scores: Table;
+  bank: Bank;
+  fast: Fast | null;
+  /** The sparse heads in use. */
+  tokenHeads: Sparse | null;
+  tailHead: Sparse | null;
+  blend: Filter;
+  noiseLane: i32;
+  calibrator: Calibrator;
+  meter: NoiseMeter;
+  /** Whether the blend learns through flip rates, and the stated ones, if the table has rows. */
+  correctsFlips: bool;
+  statedRates: Table;
+  detector: DriftDetector | null;
+  tally: Tally;
+  lesson: Lesson;
+  /** For each class, how many examples carried its label. */
+  classExamples: Table;
+  examples: f64;
+  trustedExamples: f64;
+  scored: f64;
+  observedAccuracy: f64;
+  suspicion: f64;
+  givenBias: f32;
+  thinAfter: f64;
+
+  /** The filter that has the last word. */
+  @inline get answer(): Filter {
+    return this.calibrator.inUse ? this.calibrator.filter : this.blend;
+  }
+}
+
+/** Scores the scaled inputs and the tokens, and returns the likeliest class. */
+export function predictRow(model: Model, tokens: i32): i32 {
+  const scores = model.scores, fast = model.fast, tokenHeads = model.tokenHeads, tailHead = model.tailHead;
+  mapInputs(model.mapping);
+  for (let bank: Bank | null = model.bank; bank; bank = bank.next) scoreBank(bank, scores);
+  if (fast && fast.awake) scoreFast(fast, scores);
+  if (tokenHeads) scoreSparse(tokenHeads, scores, tokens);
+  if (tailHead) scoreSparse(tailHead, scores, 0);
+  softmax(model.blend);
+  if (model.calibrator.inUse) calibrate(model.calibrator, model.blend);
+  return model.answer.likeliest;
+}
+
+/** Fills the blend's Likelihood row with the label's chance under each true class, and returns the chance that it is wrong. */
+function weighLabel(model: Model, label: i32): f64 {
+  const classes = model.blend.classes, probabilities = model.answer.probabilities, stated = model.statedRates;
+  const random = model.blend.parameters.get(Parameter.Value, model.noiseLane), least = LEAST_LIKELIHOOD / classes.columns;
+  let total: f64 = 0;
+  for (let truth = 0; truth < classes.columns; truth++) {
+    const likelihood = least + (stated.rows > 0 ? stated.get(truth, label) : flipRate(model.meter, truth, label, random));
+    classes.set(PerClass.Likelihood, truth, <f32>likelihood);
+    total += probabilities.get64(0, truth) * <f32>likelihood;
+  }
+  return 1 - (probabilities.get64(0, label) * classes.get(PerClass.Likelihood, label)) / total;
+}
+
+/** Updates the noise meter, the calibrator and the blend. */
+function learnReliability(model: Model): void {
+  const blend = model.blend, classes = blend.classes, lesson = model.lesson, likeliest = blend.likeliest;
+  if (lesson.trusted) learnTrusted(model.calibrator, blend, lesson.label);
+  else {
+    let runnerUp = f32.NEGATIVE_INFINITY;
+    for (let c = 0; c < classes.columns; c++) {
+      const logit = classes.get(PerClass.Logit, c);
+      runnerUp = select(logit, runnerUp, (<i32>(c != likeliest) & <i32>(logit > runnerUp)) != 0);
+    }
+    const margin = classes.get(PerClass.Logit, likeliest) - runnerUp;
+    observeNoise(model.meter, likeliest, margin, classes.get(PerClass.Share, likeliest), lesson.label);
+  }
+  // A settled blend of slow heads changes too little to need every label.
+  const fast = model.fast;
+  if (blend.labels > model.thinAfter && !(fast && fast.awake) && !isSampled(model.examples, 4)) return;
+  const calibrator = model.calibrator, rate = max<f64>(2 / (blend.labels + 2), blend.sizeRate);
+  calibrator.usualConfidence += rate * (blend.probabilities.get64(0, likeliest) - calibrator.usualConfidence);
+  const noise = lesson.trusted ? <i32>Likelihood.Certain : model.correctsFlips ? <i32>Likelihood.Given : model.noiseLane;
+  learnSoftmax(blend, lesson.label, lesson.weight < 10 ? lesson.weight : 10, noise, model.correctsFlips ? model.givenBias : 0);
+}
+
+/**
+ * Learns the row just scored, for which the answer was `predicted`, and sets `suspicion`. Returns what is left for the
+ * host. The token heads learn apart, once the host has given new tokens their slots.
+ */
+export function learnRow(model: Model, label: i32, weight: f32, trusted: bool, late: bool, predicted: i32): i32 {
+  const lesson = model.lesson, scores = model.scores, mapping = model.mapping;
+  lesson.label = label;
+  lesson.weight = weight;
+  lesson.trusted = trusted;
+  lesson.late = late;
+  // A class's first label says nothing of noise or drift: nobody could have predicted it.
+  const comparable = model.classExamples.get64(0, label) > 0 && model.classExamples.columns > 1;
+  model.suspicion = comparable && !trusted ? weighLabel(model, label) : 0;
+  model.examples++;
+  model.trustedExamples += <i32>trusted;
+  model.classExamples.add64(0, label, 1);
+  countLabel(model.tally, label, predicted, model.suspicion);
+  if (predicted >= 0) {
+    const rate: f64 = ++model.scored < 1000 ? 1 / model.scored : 0.001;
+    model.observedAccuracy += rate * (<f64>(<i32>(predicted == label)) - model.observedAccuracy);
+  }
+  if (weight < 1e-12) return 0;
+
+  let events = 0;
+  const fast = model.fast, tailHead = model.tailHead, detector = model.detector;
+  if (comparable) learnReliability(model);
+  if (comparable && detector) events |= detectDrift(detector, mistakes(model.bank, scores, label));
+  for (let bank: Bank | null = model.bank; bank; bank = bank.next) if (addToBatch(bank, scores, lesson)) events |= BATCH_FULL;
+  if (fast && learnFast(fast, scores, lesson)) events |= FAST_SWITCHED;
+  if (tailHead) learnSparse(tailHead, scores, lesson, 0);
+  const rate: f64 = model.examples < 8000 ? 2 / (model.examples + 1) : 0.00025;
+  mapping.usualLength += <f32>rate * (mapping.length - mapping.usualLength + 1e-9);
+  return events;
+}
+
+export function learnTokens(model: Model, tokens: i32): void {
+  const heads = model.tokenHeads;
+  if (heads) learnSparse(heads, model.scores, model.lesson, tokens);
+}
