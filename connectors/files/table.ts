@@ -22,6 +22,7 @@ export class TableParser implements RowParser {
   readonly #scanner: ScanThread | undefined;
   /** A row that only later lines can settle: its quote is open, or it is a row of totals if nothing follows. */
   #held: Block | undefined;
+  #isOpen = false;
 
   constructor(head: string, options: ReadOptions) {
     const layout = findLayout(head, options);
@@ -47,7 +48,7 @@ export class TableParser implements RowParser {
   end(): void {
     if (!this.#held) return;
     // Skipping this would silently lose every row after it.
-    if (!TOTALS.test(this.#held.text)) throw unclosedQuote(this.#held.line);
+    if (this.#isOpen) throw unclosedQuote(this.#held.line);
     this.#onNote?.(`line ${this.#held.line} is left out as a row of totals`);
   }
 
@@ -65,10 +66,11 @@ export class TableParser implements RowParser {
 
   *#readPiece(piece: Block): Generator<Batch | RowError> {
     const { text, line } = this.#held ? { text: this.#held.text + piece.text, line: this.#held.line } : piece;
+    if (this.#isOpen && !piece.text.includes('"')) return this.#holdOpen({ text, line });
     const totals = totalsAtEnd(text);
     const { rows, open } = splitRows({ text: text.slice(0, text.length - totals.length), line }, this.#table.delimiter);
-    if (open) this.#held = { text: open.text + totals, line: open.line };
-    else this.#held = totals ? { text: totals, line: rows.at(-1)?.nextLine ?? line } : undefined;
+    this.#isOpen = false;
+    this.#held = totals ? { text: totals, line: rows.at(-1)?.nextLine ?? line } : undefined;
 
     yield* toBatches(rows, {
       format: 'table',
@@ -81,7 +83,13 @@ export class TableParser implements RowParser {
         return record;
       },
     });
-    if (open && open.text.length > MAX_ROW_LENGTH) throw unclosedQuote(open.line);
+    if (open) this.#holdOpen({ text: open.text + totals, line: open.line });
+  }
+
+  #holdOpen(row: Block): void {
+    if (row.text.length > MAX_ROW_LENGTH) throw unclosedQuote(row.line);
+    this.#held = row;
+    this.#isOpen = true;
   }
 
   #toRecord({ cells, line, nextLine, malformed }: Row): Features {
