@@ -1,0 +1,94 @@
+import type { Arena, Kernels, Table } from '../kernels/arena.ts';
+import type { Classes } from '../learner/classes.ts';
+import type { Examples } from './examples.ts';
+import type { Layout, Network } from './network.ts';
+import type { Doubles } from './products.ts';
+import { addTokenScores, type Block, outputsFor, scoreColumns } from './scoring.ts';
+
+export const BLOCK_ROWS = 256;
+
+/** Positions `from` up to `to` of the training rows. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
+export const NO_ROWS: Span = { from: 0, to: 0 };
+
+export interface LabelledBlock extends Block {
+  /** The position of the block's first row. */
+  from: number;
+  /** For each row of the table, the index of its class. */
+  labels: Int32Array;
+}
+
+export function targetOf(output: number, label: number): number {
+  return output === label ? 1 : -1;
+}
+
+/** The design matrix. It holds its first `kept` rows, and maps the others afresh, a block at a time, on every pass. */
+export class Design {
+  readonly count: number;
+  readonly outputs: number;
+  readonly layout: Layout;
+  readonly rows: Table;
+  readonly #kernels: Kernels;
+  readonly #kept: number;
+  readonly #labels: Int32Array;
+  readonly #tokens: Int32Array[] = [];
+  readonly #write: (position: number, row: number) => void;
+
+  constructor(arena: Arena, network: Network, examples: Examples, classes: Classes, kept: number) {
+    const read = examples.reader(network.encoder);
+    this.count = examples.count;
+    this.outputs = outputsFor(classes.size);
+    this.layout = network.layout;
+    this.rows = arena.floats(Math.min(this.count, kept + BLOCK_ROWS), network.layout.width);
+    this.#kernels = arena.kernels;
+    this.#kept = Math.min(kept, this.count);
+    this.#labels = new Int32Array(this.rows.rows);
+    this.#write = (position, row) => {
+      read(position);
+      this.#tokens[row] = network.write(this.rows, row);
+      this.#labels[row] = classes.indexOf(examples.label(position));
+    };
+    for (let position = 0; position < this.#kept; position++) this.#write(position, position);
+  }
+
+  /** A block is valid until the next one is asked for. */
+  *blocks({ from, to }: Span): Generator<LabelledBlock> {
+    while (from < to) {
+      const isKept = from < this.#kept;
+      const count = Math.min(BLOCK_ROWS, (isKept ? Math.min(to, this.#kept) : to) - from);
+      const at = isKept ? from : this.#kept;
+      if (!isKept) for (let i = 0; i < count; i++) this.#write(from + i, at + i);
+      yield { rows: this.rows, tokens: this.#tokens, labels: this.#labels, at, from, count };
+      from += count;
+    }
+  }
+
+  *blocksBut(heldOut: Span): Generator<LabelledBlock> {
+    yield* this.blocks({ from: 0, to: heldOut.from });
+    yield* this.blocks({ from: heldOut.to, to: this.count });
+  }
+
+  /** Sets `out` to a row of ±1 for each row of the block. */
+  targets(out: Doubles, { labels, at, count }: LabelledBlock): void {
+    for (let row = 0; row < count; row++) {
+      for (let output = 0; output < this.outputs; output++) out.set(row, output, targetOf(output, labels[at + row]));
+    }
+  }
+
+  score(out: Doubles, block: Block, bank: number, weights: Table): void {
+    scoreColumns(this.#kernels, this.layout, out, block, bank, weights);
+    addTokenScores(this.layout, out, block, weights);
+  }
+
+  /** For each output, adds to a row of `out` the bank's columns of the block, weighted by that column of coefficients. */
+  addWeighted(out: Doubles, coefficients: Doubles, { rows, at, count }: Block, bank: number): void {
+    const { shared, own } = this.layout;
+    const kernels = this.#kernels;
+    kernels.addWeightedRows(out.handle, 0, coefficients.handle, rows.handle, at, 0, count, shared);
+    kernels.addWeightedRows(out.handle, shared, coefficients.handle, rows.handle, at, shared + bank * own, count, own);
+  }
+}

@@ -1,0 +1,133 @@
+import { InputError } from '../errors.ts';
+import type { Encoder } from '../features/encoder.ts';
+import { flatRows } from '../features/flat-rows.ts';
+import { Classes } from '../learner/classes.ts';
+import type { Features, Label, ManyOptions, NumericRows, Predictor } from '../types.ts';
+
+/** Records or plain arrays, an ml-matrix `Matrix`, or a typed array with one row after another. */
+export type Rows = readonly Features[] | NumericRows;
+
+type Source =
+  | { records: readonly Features[] }
+  | { columns: number | readonly string[]; width: number; copyRow(row: number, out: Float64Array): void };
+
+function sourceOf(rows: Rows, count: number, options: ManyOptions): Source {
+  const checkCount = (found: number): void => {
+    if (found !== count) throw new InputError(`there are ${found} rows and ${count} labels`);
+  };
+  if (Array.isArray(rows)) {
+    checkCount(rows.length);
+    if (options.columns !== undefined) throw new InputError('`columns` is for a Matrix or a typed array, not records');
+    return { records: rows };
+  }
+  if (ArrayBuffer.isView(rows)) {
+    // Any array of the right length shows the shape, and one that is not float64 would be copied.
+    const width = rows.length / count;
+    const { columns } = Number.isInteger(width)
+      ? flatRows(rows.subarray(0, width), options, 1)
+      : flatRows(rows, options, count);
+    return { columns, width, copyRow: (row, out) => out.set(rows.subarray(row * width, (row + 1) * width)) };
+  }
+  const matrix = rows as Exclude<NumericRows, ArrayBufferView>;
+  if (typeof matrix?.get !== 'function') throw new InputError('rows must be an array, a typed array or a Matrix');
+  checkCount(matrix.rows);
+  const { columns, width } = flatRows({ rows: 1, columns: matrix.columns, get: () => 0 }, options, 1);
+  const copyRow = (row: number, out: Float64Array): void => {
+    for (let column = 0; column < width; column++) out[column] = matrix.get(row, column);
+  };
+  return { columns, width, copyRow };
+}
+
+function greatestDivisor(a: number, b: number): number {
+  return b === 0 ? a : greatestDivisor(b, a % b);
+}
+
+/** A view of the caller's rows and labels, which are never copied. */
+export class Examples {
+  readonly count: number;
+  readonly #source: Source;
+  readonly #labels: ArrayLike<Label>;
+  readonly #rowAt: (position: number) => number;
+
+  private constructor(source: Source, labels: ArrayLike<Label>, count: number, rowAt: (position: number) => number) {
+    this.count = count;
+    this.#source = source;
+    this.#labels = labels;
+    this.#rowAt = rowAt;
+  }
+
+  static of(rows: Rows, labels: ArrayLike<Label>, options: ManyOptions = {}): Examples {
+    if (typeof labels !== 'object' || typeof labels?.length !== 'number')
+      throw new InputError('labels must be an array');
+    if (labels.length === 0) throw new InputError('there are no labelled rows to fit');
+    return new Examples(sourceOf(rows, labels.length, options), labels, labels.length, (position) => position);
+  }
+
+  subset(positions: ArrayLike<number>): Examples {
+    return new Examples(this.#source, this.#labels, positions.length, (i) => this.#rowAt(positions[i]));
+  }
+
+  /** In golden-ratio strides, so that any run of positions samples the whole even if it is sorted, with no index kept. */
+  spread(): Examples {
+    const { count } = this;
+    let stride = Math.round(count * 0.618034);
+    while (greatestDivisor(stride, count) > 1) stride++;
+    return new Examples(this.#source, this.#labels, count, (i) => this.#rowAt((i * stride) % count));
+  }
+
+  label(position: number): Label {
+    return this.#labels[this.#rowAt(position)];
+  }
+
+  /** Checks the labels, and gives the classes in order of first appearance with the size of each. */
+  countClasses(): { classes: Classes; sizes: number[] } {
+    const classes = new Classes();
+    const sizes: number[] = [];
+    this.forEach((position) => {
+      const label = this.label(position);
+      const index = classes.indexOf(label);
+      if (index >= 0) sizes[index]++;
+      else {
+        classes.checkRoom(1, label);
+        sizes[classes.add(label)] = 1;
+      }
+    });
+    return { classes, sizes };
+  }
+
+  /** Visits every position, and names the caller's row in an `InputError`. */
+  forEach(visit: (position: number) => void): void {
+    let position = 0;
+    try {
+      for (; position < this.count; position++) visit(position);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      throw new InputError(`the row at index ${this.#rowAt(position)}: ${error.message}`, { cause: error });
+    }
+  }
+
+  /** A function that has the encoder read the row at a position. */
+  reader(encoder: Encoder): (position: number) => void {
+    const source = this.#source;
+    if ('records' in source) return (position) => encoder.read(source.records[this.#rowAt(position)]);
+    const fields = encoder.flatFields(source.columns);
+    const values = new Float64Array(source.width);
+    return (position) => {
+      source.copyRow(this.#rowAt(position), values);
+      encoder.readFlat(fields, values, 0);
+    };
+  }
+
+  predictWith(model: Predictor): (Label | null)[] {
+    const source = this.#source;
+    if ('records' in source) {
+      const labels: (Label | null)[] = [];
+      this.forEach((position) => labels.push(model.predict(source.records[this.#rowAt(position)]).label));
+      return labels;
+    }
+    const values = new Float64Array(this.count * source.width);
+    this.forEach((i) => source.copyRow(this.#rowAt(i), values.subarray(i * source.width, (i + 1) * source.width)));
+    const { classes, predicted } = model.predictMany(values, { columns: source.columns });
+    return Array.from(predicted, (index) => classes[index] ?? null);
+  }
+}

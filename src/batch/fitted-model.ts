@@ -1,0 +1,138 @@
+import { SnapshotError } from '../errors.ts';
+import { flatRows } from '../features/flat-rows.ts';
+import { Arena, type Kernels, type SavedTable, type Table } from '../kernels/arena.ts';
+import { Classes } from '../learner/classes.ts';
+import { DecisionRule } from '../learner/decision.ts';
+import { decodeSnapshot, encodeSnapshot } from '../snapshot/format.ts';
+import type { Features, Label, ManyOptions, NumericRows, Prediction, Predictions, Predictor } from '../types.ts';
+import type { Calibration } from './calibration.ts';
+import { Network, type SavedNetwork } from './network.ts';
+import type { ResolvedFitOptions } from './options.ts';
+import type { Doubles } from './products.ts';
+import { addOpinion, addTokenScores, type Block, outputsFor, scoreColumns, softmax } from './scoring.ts';
+
+export const BATCH_KIND = 'batch';
+
+/** How one set of output weights was found. An ensemble has one for each layer. */
+export interface Solution {
+  /** As given or as chosen. Null for the pseudoinverse. */
+  C: number | null;
+  /** Zero for a closed form. */
+  iterations: number;
+  /** False if the limit on iterations ended the descent. */
+  converged: boolean;
+}
+
+export interface SavedModel {
+  options: ResolvedFitOptions;
+  network: SavedNetwork;
+  labels: Label[];
+  classExamples: number[];
+  banks: (Solution & { weights: SavedTable })[];
+  calibration: Calibration;
+}
+
+/** A model that `fit` made. It predicts as the online classifier does, and never changes. */
+export class FittedModel implements Predictor {
+  readonly options: ResolvedFitOptions;
+  /** How many examples it was fitted to. */
+  readonly version: number;
+  readonly #saved: SavedModel;
+  readonly #kernels: Kernels;
+  readonly #network: Network;
+  readonly #classes = new Classes();
+  readonly #decision: DecisionRule;
+  readonly #shares = { share: (index: number): number => this.#saved.classExamples[index] / this.version };
+  readonly #weights: Table[];
+  readonly #row: Block & { tokens: Int32Array[] };
+  readonly #bankScores: Doubles;
+  readonly #scores: Float64Array;
+  readonly #probabilities: Float64Array;
+
+  /** Use `fit` or `FittedModel.restore`. */
+  constructor(saved: SavedModel) {
+    const arena = new Arena();
+    const outputs = outputsFor(saved.labels.length);
+    this.options = Object.freeze(saved.options);
+    this.version = saved.classExamples.reduce((sum, count) => sum + count, 0);
+    this.#saved = saved;
+    this.#kernels = arena.kernels;
+    this.#network = Network.restore(arena, saved.options, saved.network);
+    this.#classes.load(saved.labels);
+    this.#decision = new DecisionRule(saved.options);
+    this.#decision.setClasses(saved.labels);
+    this.#weights = saved.banks.map(({ weights }) => {
+      const table = arena.floats(0, 0);
+      table.load(weights);
+      return table;
+    });
+    this.#row = { rows: arena.floats(1, this.#network.layout.width), tokens: [], at: 0, count: 1 };
+    this.#bankScores = arena.table(Float64Array, 1, outputs);
+    this.#scores = new Float64Array(outputs);
+    this.#probabilities = new Float64Array(saved.labels.length);
+  }
+
+  static restore(snapshot: Uint8Array): FittedModel {
+    const { kind, state } = decodeSnapshot(snapshot);
+    if (kind !== BATCH_KIND) throw new SnapshotError(`the snapshot holds an ${kind} model, not a batch one`);
+    return new FittedModel(state as SavedModel);
+  }
+
+  get classes(): readonly Label[] {
+    return this.#classes.labels;
+  }
+
+  get inputNames(): readonly string[] {
+    return this.#network.encoder.schema.names.slice();
+  }
+
+  get solutions(): Solution[] {
+    return this.#saved.banks.map(({ C, iterations, converged }) => ({ C, iterations, converged }));
+  }
+
+  predict(features: Features): Prediction {
+    this.#network.encoder.read(features);
+    const chosen = this.#choose();
+    const confidence = this.#probabilities[chosen];
+    const label = this.#decision.abstains(confidence) ? null : this.classes[chosen];
+    return { label, confidence, probabilities: this.#classes.keyed(this.#probabilities), modelVersion: this.version };
+  }
+
+  predictMany(rows: NumericRows, options: ManyOptions = {}): Predictions {
+    const { values, count, width, columns } = flatRows(rows, options);
+    const { encoder } = this.#network;
+    const { classes } = this;
+    const fields = encoder.flatFields(columns);
+    const predicted = new Int32Array(count);
+    const confidence = new Float64Array(count);
+    const probabilities = new Float64Array(count * classes.length);
+    for (let row = 0; row < count; row++) {
+      encoder.readFlat(fields, values, row * width);
+      const chosen = this.#choose();
+      confidence[row] = this.#probabilities[chosen];
+      predicted[row] = this.#decision.abstains(confidence[row]) ? -1 : chosen;
+      probabilities.set(this.#probabilities, row * classes.length);
+    }
+    return { classes, predicted, confidence, probabilities };
+  }
+
+  snapshot(): Uint8Array {
+    return encodeSnapshot(BATCH_KIND, this.#saved);
+  }
+
+  /** Fills in the probabilities of the record last read, and picks a class. */
+  #choose(): number {
+    const { layout } = this.#network;
+    const row = this.#row;
+    const scores = this.#bankScores;
+    row.tokens[0] = this.#network.write(row.rows, 0);
+    this.#scores.fill(0);
+    for (let bank = 0; bank < layout.banks; bank++) {
+      scoreColumns(this.#kernels, layout, scores, row, bank, this.#weights[bank]);
+      addTokenScores(layout, scores, row, this.#weights[bank]);
+      addOpinion(this.#scores, 0, scores, 0, layout.banks, this.options.combine);
+    }
+    const likeliest = softmax(this.#probabilities, this.#scores, 0, this.#saved.calibration.scale);
+    return this.#decision.choose(this.#probabilities, likeliest, this.#shares);
+  }
+}

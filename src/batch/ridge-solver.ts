@@ -1,0 +1,68 @@
+import type { Arena } from '../kernels/arena.ts';
+import { type LabelledBlock, NO_ROWS, type Span } from './design.ts';
+import { Cholesky, type Inverse, Pseudoinverse } from './inverses.ts';
+import { minimise } from './minimise.ts';
+import { copyTable, type Doubles } from './products.ts';
+import type { RidgeForm } from './ridge-form.ts';
+
+const LARGEST_RIDGE = 1e5;
+
+/** Closed-form weights for one bank at a time, for the labels or for any other targets. */
+export class RidgeSolver {
+  readonly #form: RidgeForm;
+  readonly #cholesky: Cholesky;
+  readonly #solution: Doubles;
+  #inverse: Inverse;
+
+  constructor(arena: Arena, form: RidgeForm) {
+    this.#form = form;
+    this.#cholesky = new Cholesky(arena);
+    this.#inverse = this.#cholesky;
+    this.#solution = arena.table(Float64Array, form.sides.rows, form.sides.columns);
+  }
+
+  /**
+   * The ridge under which the labels of `rows` rows are likeliest, as a Bayesian linear model (MacKay, "Bayesian
+   * interpolation", 1992). It costs a few factorisations and no pass over the rows.
+   */
+  likeliestRidge(bank: number, rows: number, start: number, low: number): number {
+    const form = this.#form;
+    const solution = this.#solution;
+    form.select(bank, NO_ROWS);
+    const surprise = (ridge: number): number => {
+      if (!this.#cholesky.factorize(form.gram, ridge)) return Infinity;
+      copyTable(solution, form.sides);
+      this.#cholesky.solve(solution);
+      let product = 0;
+      for (let i = 0; i < solution.rows * solution.stride; i++) product += solution.values[i] * form.sides.values[i];
+      const complexity = this.#cholesky.logDeterminant - form.gram.rows * Math.log(ridge);
+      return complexity + rows * Math.log(Math.max(form.misfit(product, ridge), Number.EPSILON));
+    };
+    return minimise(surprise, { start, low, high: Math.max(low, LARGEST_RIDGE), ratio: 4 });
+  }
+
+  /** Sets up the problem, and returns its weights for the labels. A ridge of zero takes the pseudoinverse. */
+  prepare(bank: number, heldOut: Span, ridge: number): Doubles {
+    this.#form.select(bank, heldOut);
+    this.#inverse = ridge === 0 ? new Pseudoinverse() : this.#cholesky;
+    if (!this.#inverse.factorize(this.#form.gram, ridge)) {
+      throw new RangeError("C is too large for these rows to be solved: lower it, or use the solver 'pseudoinverse'");
+    }
+    copyTable(this.#solution, this.#form.sides);
+    return this.solve();
+  }
+
+  clearTargets(): void {
+    this.#solution.clear();
+  }
+
+  addTargets(block: LabelledBlock, targets: Doubles): void {
+    this.#form.addTargets(this.#solution, block, targets);
+  }
+
+  /** The weights for the targets added since they were cleared, valid until the next call. */
+  solve(): Doubles {
+    this.#inverse.solve(this.#solution);
+    return this.#form.weights(this.#solution);
+  }
+}

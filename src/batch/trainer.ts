@@ -1,0 +1,170 @@
+import { InputError } from '../errors.ts';
+import { Arena, type Table } from '../kernels/arena.ts';
+import { buildNetwork } from './build-network.ts';
+import { calibrate, UNCALIBRATED } from './calibration.ts';
+import { Descent, type Outcome, type Problem } from './descent.ts';
+import { BLOCK_ROWS, Design, NO_ROWS, type Span, targetOf } from './design.ts';
+import { Dual } from './dual.ts';
+import type { Examples } from './examples.ts';
+import type { SavedModel } from './fitted-model.ts';
+import { minimise } from './minimise.ts';
+import { type ResolvedFitOptions, ridgeOf } from './options.ts';
+import { Primal } from './primal.ts';
+import type { Doubles } from './products.ts';
+import { RidgeSolver } from './ridge-solver.ts';
+import { addOpinion } from './scoring.ts';
+
+/** The largest matrix that a fit solves, on a side. */
+export const MOST_UNKNOWNS = 6144;
+/** A descent passes over the rows many times, so it keeps their features up to this many bytes. */
+const CACHE_BYTES = 2 ** 26;
+/** The least ridge that rounding in the Gram matrix allows, for each term of its sums. */
+const LEAST_RIDGE = { single: 1e-5, precise: 1e-9 };
+const FIRST_RIDGE = 32;
+/** A robust loss pulls about half as hard as the squared loss, for which the ridge is chosen. */
+const ROBUST_RIDGE_SHARE = 0.5;
+const CLOSED_FORM: Outcome = { iterations: 0, converged: true };
+
+function isQuadratic({ loss, epsilon, oneSided }: ResolvedFitOptions): boolean {
+  return loss === 'squared' && epsilon === 0 && !oneSided;
+}
+
+/** Fifths of the rows, of 2,000 at most, and as many of them as hold 300 rows. */
+function calibrationFolds(count: number): Span[] {
+  const size = Math.min(2000, Math.ceil(count / 5));
+  const folds: Span[] = [];
+  for (let from = 0; from < Math.min(count, 300); from += size) folds.push({ from, to: Math.min(count, from + size) });
+  return folds;
+}
+
+/** Fits output weights to one set of rows and features. Fits that differ in loss or C share its Gram matrices. */
+export class Trainer {
+  readonly design: Design;
+  readonly #arena = new Arena();
+  readonly #common: Pick<SavedModel, 'network' | 'labels' | 'classExamples'>;
+  readonly #folds: Span[];
+  readonly #isDual: boolean;
+  readonly #precise: boolean;
+  readonly #leastRidge: number;
+  readonly #descent: Descent;
+  readonly #weights: Table;
+  readonly #scores: Doubles;
+  #ridgeSolver: RidgeSolver | undefined;
+
+  /** `candidates` are all the options that will be fitted. They must have one `networkKey`. */
+  constructor(examples: Examples, candidates: readonly ResolvedFitOptions[]) {
+    const arena = this.#arena;
+    const [{ solver, features }] = candidates;
+    const { classes, sizes } = examples.countClasses();
+    const spread = examples.spread();
+    const network = buildNetwork(arena, spread, candidates[0]);
+    const { shared, own, sparse, width } = network.layout;
+    const [rows, columns] = [examples.count, shared + own];
+    this.#isDual = solver === 'dual' || (solver !== 'primal' && rows < columns);
+    if ((this.#isDual ? rows : columns) > MOST_UNKNOWNS) {
+      throw new InputError(
+        `${rows} rows of ${columns} features need a ${this.#isDual ? 'dual' : 'primal'} solve past the limit of ` +
+          `${MOST_UNKNOWNS} unknowns: use fewer units, rows or direct links, or the online classifier`,
+      );
+    }
+    const terms = this.#isDual ? columns : rows;
+    const isFaint = (options: ResolvedFitOptions): boolean =>
+      options.C !== 'auto' && ridgeOf(options.C, options) < LEAST_RIDGE.single * terms;
+    this.#precise = solver === 'pseudoinverse' || features === 'paper' || candidates.some(isFaint);
+    this.#leastRidge = LEAST_RIDGE[this.#precise ? 'precise' : 'single'] * terms;
+    const descends = sparse > 0 || candidates.some((options) => !isQuadratic(options) && options.steps !== 'plain');
+    const kept = this.#isDual ? rows : descends ? Math.floor(CACHE_BYTES / 4 / width) : 0;
+    this.design = new Design(arena, network, spread, classes, kept);
+    this.#common = { network: network.save(), labels: classes.save(), classExamples: sizes };
+    this.#folds = calibrationFolds(rows);
+    this.#descent = new Descent(arena, this.design);
+    this.#weights = arena.floats(this.design.outputs, columns + sparse);
+    this.#scores = arena.table(Float64Array, BLOCK_ROWS, this.design.outputs);
+  }
+
+  /** Each bank is fitted to all rows. To calibrate, it is first fitted without each fold, and scores that fold. */
+  fit(options: ResolvedFitOptions, calibrated: boolean): SavedModel {
+    const { outputs, layout } = this.design;
+    const folds = calibrated ? this.#folds : [];
+    const heldLabels = new Int32Array(folds.at(-1)?.to ?? 0);
+    const heldScores = new Float64Array(heldLabels.length * outputs);
+    const banks: SavedModel['banks'] = [];
+    let problem: Problem | undefined;
+    for (let bank = 0; bank < layout.banks; bank++) {
+      problem = this.#pose(options, bank, problem);
+      for (const heldOut of folds) {
+        this.#train({ ...problem, heldOut }, false);
+        this.#forEachScored(heldOut, bank, (row, position, label) => {
+          heldLabels[position] = label;
+          addOpinion(heldScores, position * outputs, this.#scores, row, layout.banks, options.combine);
+        });
+      }
+      const outcome = this.#train(problem, folds.length > 0);
+      const C = problem.ridge > 0 ? ridgeOf(1, options) / problem.ridge : null;
+      banks.push({ weights: this.#weights.save(), C, ...outcome });
+    }
+    const calibration = calibrated ? calibrate(heldScores, heldLabels, this.#common.labels.length) : UNCALIBRATED;
+    return { options, ...this.#common, banks, calibration };
+  }
+
+  /** Made on first use, since the paper's plain steps need no Gram matrix. */
+  get #solver(): RidgeSolver {
+    const [arena, design, precise] = [this.#arena, this.design, this.#precise];
+    this.#ridgeSolver ??= new RidgeSolver(
+      arena,
+      this.#isDual ? new Dual(arena, design, precise) : new Primal(arena, design, this.#folds, precise),
+    );
+    return this.#ridgeSolver;
+  }
+
+  /** Settles a bank's ridges, searching from those of the bank before. */
+  #pose(options: ResolvedFitOptions, bank: number, before: Problem | undefined): Problem {
+    const posed = (ridge: number): Problem => ({ options, bank, heldOut: NO_ROWS, ridge, tokenRidge: ridge });
+    if (options.solver === 'pseudoinverse') return posed(0);
+    if (options.C !== 'auto') return posed(ridgeOf(options.C, options));
+    const share = options.loss === 'squared' ? 1 : ROBUST_RIDGE_SHARE;
+    const start = before ? before.ridge / share : FIRST_RIDGE;
+    const problem = posed(share * this.#solver.likeliestRidge(bank, this.design.count, start, this.#leastRidge));
+    if (this.design.layout.sparse === 0 || options.steps === 'plain') return problem;
+    return { ...problem, tokenRidge: before?.tokenRidge ?? this.#bestTokenRidge(problem) };
+  }
+
+  #bestTokenRidge(problem: Problem): number {
+    const [heldOut] = this.#folds;
+    let resumes = false;
+    const error = (tokenRidge: number): number => {
+      this.#train({ ...problem, heldOut, tokenRidge }, resumes);
+      resumes = true;
+      let total = 0;
+      this.#forEachScored(heldOut, problem.bank, (row, _position, label) => {
+        for (let output = 0; output < this.design.outputs; output++) {
+          total += Math.max(0, 1 - targetOf(output, label) * this.#scores.get(row, output)) ** 2;
+        }
+      });
+      return total;
+    };
+    return minimise(error, { start: 16, low: 1, high: 1024, ratio: 4 });
+  }
+
+  /** Leaves the result in `#weights`. A descent starts from the closed form, unless it `resumes` from the last result. */
+  #train(problem: Problem, resumes: boolean): Outcome {
+    const { options, bank, heldOut, ridge } = problem;
+    const weights = this.#weights;
+    if (options.steps === 'plain') return this.#descent.plain(weights, problem);
+    const closedForm = this.#solver.prepare(bank, heldOut, ridge);
+    const isExact = isQuadratic(options) && this.design.layout.sparse === 0;
+    if (isExact || !resumes) {
+      weights.clear();
+      for (let output = 0; output < weights.rows; output++) weights.row(output).set(closedForm.row(output));
+    }
+    return isExact ? CLOSED_FORM : this.#descent.preconditioned(weights, problem, this.#solver);
+  }
+
+  /** Scores a span with `#weights`, and visits each row while it is in `#scores`. */
+  #forEachScored(span: Span, bank: number, visit: (row: number, position: number, label: number) => void): void {
+    for (const block of this.design.blocks(span)) {
+      this.design.score(this.#scores, block, bank, this.#weights);
+      for (let row = 0; row < block.count; row++) visit(row, block.from + row, block.labels[block.at + row]);
+    }
+  }
+}
