@@ -4,13 +4,9 @@ import type { Label, ManyOptions } from '../types.ts';
 import { Examples, type Rows } from './examples.ts';
 import { FittedModel } from './fitted-model.ts';
 import { stratifiedFolds } from './folds.ts';
-import { type FitOptions, networkKey, type ResolvedFitOptions, resolveFitOptions } from './options.ts';
+import { type Candidate, candidatesOf, type Grid } from './grid.ts';
+import { type FitOptions, networkKey } from './options.ts';
 import { Trainer } from './trainer.ts';
-
-const MOST_CANDIDATES = 10_000;
-
-/** The values to try for each option. Every combination is tried. */
-export type Grid = { readonly [Name in keyof FitOptions]?: readonly NonNullable<FitOptions[Name]>[] };
 
 export interface SearchOptions extends FitOptions, ManyOptions {
   grid?: Grid;
@@ -39,11 +35,6 @@ export interface ValidationResult extends Pick<ScoreSummary, 'classes' | 'confus
   folds: { rows: number; accuracy: number; settings: FitOptions }[];
   /** For each row, the answer of the model that was fitted without it. */
   predicted: (Label | null)[];
-}
-
-interface Candidate {
-  settings: FitOptions;
-  options: ResolvedFitOptions;
 }
 
 /** Chooses among a grid's settings by seeded, stratified cross-validation. Pass `best` on to `fit`. */
@@ -83,18 +74,6 @@ function indexOfBest(scores: readonly number[]): number {
   return scores.indexOf(Math.max(...scores));
 }
 
-function combinations(grid: Grid): FitOptions[] {
-  let all: FitOptions[] = [{}];
-  for (const [name, values] of Object.entries(grid)) {
-    if (!Array.isArray(values) || values.length === 0) throw new TypeError(`grid.${name} must list some values`);
-    if (all.length * values.length > MOST_CANDIDATES) {
-      throw new RangeError(`the grid has more than ${MOST_CANDIDATES} combinations`);
-    }
-    all = all.flatMap((settings) => values.map((value) => ({ ...settings, [name]: value })));
-  }
-  return all;
-}
-
 /** A grid's candidates, and the count of the fits made with them. */
 class Search {
   readonly candidates: Candidate[];
@@ -108,10 +87,7 @@ class Search {
   constructor(options: SearchOptions, searches: number, refits: number) {
     const { grid = {}, searchFolds = 3, onProgress, columns: _columns, ...base } = options;
     numberIn(2, 1000, true)(searchFolds, 'searchFolds');
-    this.candidates = combinations(grid).map((settings) => ({
-      settings,
-      options: resolveFitOptions({ ...base, ...settings }),
-    }));
+    this.candidates = candidatesOf(base, grid);
     this.seed = base.seed ?? 0;
     this.#folds = searchFolds;
     this.#balanced = base.balance === true;

@@ -1,0 +1,77 @@
+import type { FitOptions, FittedModel, Solution, ValidationResult } from '../batch/index.ts';
+import { type ScoreSummary, Scores } from '../stream/scores.ts';
+import type { LabelledRows } from './fit-input.ts';
+import { percent, plural, table, whole } from './format.ts';
+
+type Shares = Pick<ScoreSummary, 'accuracy' | 'balancedAccuracy' | 'abstentions' | 'classes' | 'confusion'>;
+
+/** What `hrvfl fit --json` prints. Every share is a fraction. */
+export interface FitSummary {
+  rows: number;
+  unlabelled: number;
+  skipped: number;
+  /** Null with `--folds 0`. */
+  validation: (Shares & { scoredAgainst: string; majority: number; folds: ValidationResult['folds'] }) | null;
+  /** What the grid search chose on all the rows. */
+  settings: FitOptions;
+  options: FittedModel['options'];
+  solutions: Solution[];
+  seconds: number;
+}
+
+/** Scores the out-of-fold answers against the true labels where there are any. Each fold's own score stays as given. */
+export function scoreValidation(
+  { predicted, folds }: ValidationResult,
+  { labels, truths }: LabelledRows,
+  scoredAgainst: string,
+): FitSummary['validation'] {
+  const scores = new Scores();
+  (truths.length > 0 ? truths : labels).forEach((actual, row) => {
+    if (actual !== null) scores.add(actual, predicted[row]);
+  });
+  const { rows, accuracy, balancedAccuracy, abstentions, classes, confusion } = scores.summary();
+  const majority = Math.max(0, ...classes.map((score) => score.rows / rows));
+  return { scoredAgainst, accuracy, balancedAccuracy, majority, abstentions, classes, confusion, folds };
+}
+
+function describeModel({ options, solutions }: FitSummary): string {
+  const { model, layers, hidden, activation, loss } = options;
+  const units = `${layers > 1 ? `${layers} layers of ` : ''}${whole(hidden)} ${activation} units`;
+  const weights = new Set(solutions.map(({ C }) => (C === null ? 'unbounded' : Number(C.toPrecision(3)))));
+  return `${model}: ${units}, ${loss} loss, C ${[...weights].join(', ')}`;
+}
+
+export function formatFitSummary(summary: FitSummary): string {
+  const { rows, unlabelled, skipped, validation, settings } = summary;
+  const extras = [
+    unlabelled > 0 && `${whole(unlabelled)} more without a label`,
+    skipped > 0 && `${whole(skipped)} more skipped as bad`,
+    `${summary.seconds.toFixed(1)} seconds`,
+  ];
+  const chosen = Object.entries(settings).map(([name, value]) => `${name} ${value}`);
+  const figures = [
+    ['Rows', `${whole(rows)} (${extras.filter(Boolean).join(', ')})`],
+    ['Model', describeModel(summary)],
+    ...(chosen.length > 0 ? [['Grid search chose', chosen.join(', ')]] : []),
+  ];
+  if (!validation) return `${table(figures, 'left')}\n`;
+
+  const { folds, scoredAgainst, abstentions } = validation;
+  figures.push(
+    [
+      'Accuracy',
+      `${percent(validation.accuracy)} against "${scoredAgainst}", by ${folds.length}-fold cross-validation`,
+    ],
+    ['Balanced accuracy', percent(validation.balancedAccuracy)],
+    ['Folds', `${folds.map(({ accuracy }) => percent(accuracy)).join(' ')} against the labels as given`],
+    ...(abstentions > 0 ? [['Abstained', plural(abstentions, 'row')]] : []),
+    ['Baseline', `${percent(validation.majority)} majority class`],
+  );
+  const classes = validation.classes.map((score) => [
+    String(score.label),
+    whole(score.rows),
+    percent(score.recall),
+    percent(score.precision),
+  ]);
+  return `${table(figures, 'left')}\n\n${table([['Class', 'Rows', 'Recall', 'Precision'], ...classes], 'right')}\n`;
+}
