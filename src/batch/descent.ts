@@ -35,7 +35,7 @@ export class Descent {
   readonly #directionRow: Table;
   readonly #velocities: Table;
   readonly #slopes: Doubles;
-  readonly #targets: Doubles;
+  readonly #scores: Doubles;
 
   constructor(arena: Arena, design: Design) {
     const { shared, own, sparse } = design.layout;
@@ -45,7 +45,7 @@ export class Descent {
     this.#directionRow = arena.floats(1, shared + own + sparse);
     this.#velocities = arena.floats(design.outputs, shared + own + sparse);
     this.#slopes = arena.table(Float64Array, BLOCK_ROWS, design.outputs);
-    this.#targets = arena.table(Float64Array, BLOCK_ROWS, design.outputs);
+    this.#scores = arena.table(Float64Array, BLOCK_ROWS, design.outputs);
   }
 
   /** As the paper has it: mini-batches, the bare gradient, and a rate that falls by exp(-ηt) at step t. */
@@ -79,31 +79,30 @@ export class Descent {
 
   /**
    * From the given weights, over all rows, with the gradient multiplied by the inverse of the solver's matrix. No loss
-   * curves more than the squared one, so a full step is safe. It leads to the ridge fit of the scores less their slopes.
+   * curves more than the squared one, so a full step is safe.
    */
   preconditioned(weights: Table, problem: Problem, solver: RidgeSolver): Outcome {
-    const { options, bank, heldOut, tokenRidge } = problem;
+    const { options, bank, heldOut, ridge, tokenRidge } = problem;
     const design = this.#design;
     const { layout } = design;
-    const [direction, slopes, targets] = [this.#direction, this.#slopes, this.#targets];
+    const [direction, slopes, scores] = [this.#direction, this.#slopes, this.#scores];
     const columns = layout.shared + layout.own;
     const curvatures = this.#tokenCurvatures(heldOut);
     const momentum = layout.sparse > 0 ? Math.max(options.momentum, TOKEN_MOMENTUM) : options.momentum;
     this.#velocities.clear();
     return this.#run(weights, options, momentum, () => {
-      solver.clearTargets();
+      solver.clearSlopes();
       for (const block of design.blocksBut(heldOut)) {
-        scoreColumns(this.#kernels, layout, targets, block, bank, weights);
-        copyTable(slopes, targets);
+        scoreColumns(this.#kernels, layout, scores, block, bank, weights);
+        copyTable(slopes, scores);
         addTokenScores(layout, slopes, block, weights);
         this.#takeSlopes(block, options);
-        for (let i = 0; i < block.count * targets.stride; i++) targets.values[i] -= slopes.values[i];
-        solver.addTargets(block, targets);
+        solver.addSlopes(block, scores, slopes);
       }
-      const goal = solver.solve();
+      const ofColumns = solver.direction(weights, ridge);
       for (let output = 0; output < weights.rows; output++) {
         const [out, now] = [direction.row(output), weights.row(output)];
-        for (let i = 0; i < columns; i++) out[i] = now[i] - goal.get(output, i);
+        out.set(ofColumns.row(output));
         for (let i = columns; i < out.length; i++) {
           const curvature = curvatures[i - columns];
           out[i] = curvature > 0 ? (out[i] + tokenRidge * now[i]) / (curvature + tokenRidge) : now[i];

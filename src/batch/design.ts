@@ -22,6 +22,11 @@ export interface LabelledBlock extends Block {
   labels: Int32Array;
 }
 
+interface Storage {
+  kept: number;
+  precise: boolean;
+}
+
 export function targetOf(output: number, label: number): number {
   return output === label ? 1 : -1;
 }
@@ -32,18 +37,21 @@ export class Design {
   readonly outputs: number;
   readonly layout: Layout;
   readonly rows: Table;
+  /** Whether sums over its values must be in float64 throughout. */
+  readonly precise: boolean;
   readonly #kernels: Kernels;
   readonly #kept: number;
   readonly #labels: Int32Array;
   readonly #tokens: Int32Array[] = [];
   readonly #write: (position: number, row: number) => void;
 
-  constructor(arena: Arena, network: Network, examples: Examples, classes: Classes, kept: number) {
+  constructor(arena: Arena, network: Network, examples: Examples, classes: Classes, { kept, precise }: Storage) {
     const read = examples.reader(network.encoder);
     this.count = examples.count;
     this.outputs = outputsFor(classes.size);
     this.layout = network.layout;
     this.rows = arena.floats(Math.min(this.count, kept + BLOCK_ROWS), network.layout.width);
+    this.precise = precise;
     this.#kernels = arena.kernels;
     this.#kept = Math.min(kept, this.count);
     this.#labels = new Int32Array(this.rows.rows);
@@ -87,8 +95,19 @@ export class Design {
   /** For each output, adds to a row of `out` the bank's columns of the block, weighted by that column of coefficients. */
   addWeighted(out: Doubles, coefficients: Doubles, { rows, at, count }: Block, bank: number): void {
     const { shared, own } = this.layout;
-    const kernels = this.#kernels;
-    kernels.addWeightedRows(out.handle, 0, coefficients.handle, rows.handle, at, 0, count, shared);
-    kernels.addWeightedRows(out.handle, shared, coefficients.handle, rows.handle, at, shared + bank * own, count, own);
+    const add = (to: number, from: number, columns: number): void =>
+      this.#kernels.addWeightedRows(
+        out.handle,
+        to,
+        coefficients.handle,
+        rows.handle,
+        at,
+        from,
+        count,
+        columns,
+        this.precise,
+      );
+    add(0, 0, shared);
+    add(shared, shared + bank * own, own);
   }
 }

@@ -1,5 +1,6 @@
-import type { Arena, Kernels } from '../kernels/arena.ts';
-import { BLOCK_ROWS, type Design, type LabelledBlock, type Span } from './design.ts';
+import type { Arena, Kernels, Table } from '../kernels/arena.ts';
+import { BLOCK_ROWS, type Design, type LabelledBlock, type Span, targetOf } from './design.ts';
+import type { Inverse } from './inverses.ts';
 import { addProducts, copyTable, type Doubles } from './products.ts';
 import type { RidgeForm } from './ridge-form.ts';
 
@@ -9,7 +10,6 @@ export class Dual implements RidgeForm {
   readonly sides: Doubles;
   readonly #kernels: Kernels;
   readonly #design: Design;
-  readonly #precise: boolean;
   /** The rows' products over the columns that all banks share, and over all the columns of the bank in hand. */
   readonly #sharedGram: Doubles;
   readonly #bankGram: Doubles;
@@ -17,11 +17,10 @@ export class Dual implements RidgeForm {
   readonly #weights: Doubles;
   #bank = -1;
 
-  constructor(arena: Arena, design: Design, precise: boolean) {
+  constructor(arena: Arena, design: Design) {
     const { count, outputs, layout } = design;
     this.#kernels = arena.kernels;
     this.#design = design;
-    this.#precise = precise;
     this.gram = arena.table(Float64Array, count, count);
     this.sides = arena.table(Float64Array, outputs, count);
     this.#sharedGram = arena.table(Float64Array, count, count);
@@ -47,16 +46,30 @@ export class Dual implements RidgeForm {
       else gram.row(i).fill(0, heldOut.from, heldOut.to);
     }
     sides.clear();
-    for (const block of design.blocksBut(heldOut)) {
-      design.targets(this.#coefficients, block);
-      this.addTargets(sides, block, this.#coefficients);
+    for (const { labels, from, count } of design.blocksBut(heldOut)) {
+      for (let output = 0; output < sides.rows; output++) {
+        for (let row = from; row < from + count; row++) sides.set(output, row, targetOf(output, labels[row]));
+      }
     }
   }
 
-  addTargets(sides: Doubles, { from, count }: LabelledBlock, targets: Doubles): void {
+  addSlopes(sides: Doubles, { from, count }: LabelledBlock, scores: Doubles, slopes: Doubles): void {
     for (let row = 0; row < count; row++) {
-      for (let output = 0; output < sides.rows; output++) sides.set(output, from + row, targets.get(row, output));
+      for (let output = 0; output < sides.rows; output++) {
+        sides.set(output, from + row, scores.get(row, output) - slopes.get(row, output));
+      }
     }
+  }
+
+  /** A full step leads to the ridge fit of the scores less their slopes, which the dual form can solve for. */
+  direction(sides: Doubles, weights: Table, _ridge: number, inverse: Inverse): Doubles {
+    inverse.solve(sides);
+    const goal = this.weights(sides);
+    for (let output = 0; output < goal.rows; output++) {
+      const row = goal.row(output);
+      for (let i = 0; i < row.length; i++) row[i] = weights.get(output, i) - row[i];
+    }
+    return goal;
   }
 
   weights(solution: Doubles): Doubles {
@@ -79,8 +92,8 @@ export class Dual implements RidgeForm {
   }
 
   #addColumns(gram: Doubles, from: number, depth: number): void {
-    const { rows, count } = this.#design;
-    const shape = { rows: count, columns: count, depth, lower: true, precise: this.#precise };
+    const { rows, count, precise } = this.#design;
+    const shape = { rows: count, columns: count, depth, lower: true, precise };
     addProducts(this.#kernels, [gram, 0, 0], [rows, 0, from], [rows, 0, from], shape);
   }
 }

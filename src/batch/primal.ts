@@ -1,5 +1,6 @@
-import { type Arena, padded } from '../kernels/arena.ts';
+import { type Arena, padded, type Table } from '../kernels/arena.ts';
 import { BLOCK_ROWS, type Design, type LabelledBlock, type Span } from './design.ts';
+import type { Inverse } from './inverses.ts';
 import { addProducts, type Doubles } from './products.ts';
 import type { RidgeForm } from './ridge-form.ts';
 
@@ -19,7 +20,8 @@ export class Primal implements RidgeForm {
   #bank = 0;
 
   /** `folds` are the spans that may be held out, which follow each other from the first row. */
-  constructor(arena: Arena, design: Design, folds: readonly Span[], precise: boolean) {
+  constructor(arena: Arena, design: Design, folds: readonly Span[]) {
+    const { precise } = design;
     const { shared, own, width } = design.layout;
     const { kernels } = arena;
     const transposed = arena.floats(width, BLOCK_ROWS);
@@ -43,7 +45,7 @@ export class Primal implements RidgeForm {
           multiply(first, own, shared, first, own);
         }
         design.targets(targets, block);
-        kernels.addWeightedRows(sides.handle, 0, targets.handle, rows.handle, at, 0, count, width);
+        kernels.addWeightedRows(sides.handle, 0, targets.handle, rows.handle, at, 0, count, width, precise);
       }
       return { span, gram, sides };
     });
@@ -68,8 +70,17 @@ export class Primal implements RidgeForm {
     }
   }
 
-  addTargets(sides: Doubles, block: LabelledBlock, targets: Doubles): void {
-    this.#design.addWeighted(sides, targets, block, this.#bank);
+  addSlopes(sides: Doubles, block: LabelledBlock, _scores: Doubles, slopes: Doubles): void {
+    this.#design.addWeighted(sides, slopes, block, this.#bank);
+  }
+
+  direction(sides: Doubles, weights: Table, ridge: number, inverse: Inverse): Doubles {
+    for (let output = 0; output < sides.rows; output++) {
+      const gradient = sides.row(output);
+      for (let i = 0; i < gradient.length; i++) gradient[i] += ridge * weights.get(output, i);
+    }
+    inverse.solve(sides);
+    return sides;
   }
 
   weights(solution: Doubles): Doubles {

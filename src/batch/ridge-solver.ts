@@ -1,4 +1,4 @@
-import type { Arena } from '../kernels/arena.ts';
+import type { Arena, Table } from '../kernels/arena.ts';
 import { type LabelledBlock, NO_ROWS, type Span } from './design.ts';
 import { Cholesky, type Inverse, Pseudoinverse } from './inverses.ts';
 import { minimise } from './minimise.ts';
@@ -7,7 +7,7 @@ import type { RidgeForm } from './ridge-form.ts';
 
 const LARGEST_RIDGE = 1e5;
 
-/** Closed-form weights for one bank at a time, for the labels or for any other targets. */
+/** Closed-form weights for one bank at a time, and the preconditioner of a descent from them. */
 export class RidgeSolver {
   readonly #form: RidgeForm;
   readonly #cholesky: Cholesky;
@@ -49,20 +49,20 @@ export class RidgeSolver {
       throw new RangeError("C is too large for these rows to be solved: lower it, or use the solver 'pseudoinverse'");
     }
     copyTable(this.#solution, this.#form.sides);
-    return this.solve();
+    this.#inverse.solve(this.#solution);
+    return this.#form.weights(this.#solution);
   }
 
-  clearTargets(): void {
+  clearSlopes(): void {
     this.#solution.clear();
   }
 
-  addTargets(block: LabelledBlock, targets: Doubles): void {
-    this.#form.addTargets(this.#solution, block, targets);
+  addSlopes(block: LabelledBlock, scores: Doubles, slopes: Doubles): void {
+    this.#form.addSlopes(this.#solution, block, scores, slopes);
   }
 
-  /** The weights for the targets added since they were cleared, valid until the next call. */
-  solve(): Doubles {
-    this.#inverse.solve(this.#solution);
-    return this.#form.weights(this.#solution);
+  /** The gradient from the slopes added since they were cleared, times the inverse of the prepared matrix. */
+  direction(weights: Table, ridge: number): Doubles {
+    return this.#form.direction(this.#solution, weights, ridge, this.#inverse);
   }
 }

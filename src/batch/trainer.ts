@@ -29,11 +29,11 @@ function isQuadratic({ loss, epsilon, oneSided }: ResolvedFitOptions): boolean {
   return loss === 'squared' && epsilon === 0 && !oneSided;
 }
 
-/** Fifths of the rows, of 2,000 at most, and as many of them as hold 300 rows. */
+/** Fifths of the rows, of 2,000 at most, and as many of them as hold 200 rows. */
 function calibrationFolds(count: number): Span[] {
   const size = Math.min(2000, Math.ceil(count / 5));
   const folds: Span[] = [];
-  for (let from = 0; from < Math.min(count, 300); from += size) folds.push({ from, to: Math.min(count, from + size) });
+  for (let from = 0; from < Math.min(count, 200); from += size) folds.push({ from, to: Math.min(count, from + size) });
   return folds;
 }
 
@@ -44,7 +44,6 @@ export class Trainer {
   readonly #common: Pick<SavedModel, 'network' | 'labels' | 'classExamples'>;
   readonly #folds: Span[];
   readonly #isDual: boolean;
-  readonly #precise: boolean;
   readonly #leastRidge: number;
   readonly #descent: Descent;
   readonly #weights: Table;
@@ -70,11 +69,11 @@ export class Trainer {
     const terms = this.#isDual ? columns : rows;
     const isFaint = (options: ResolvedFitOptions): boolean =>
       options.C !== 'auto' && ridgeOf(options.C, options) < LEAST_RIDGE.single * terms;
-    this.#precise = solver === 'pseudoinverse' || features === 'paper' || candidates.some(isFaint);
-    this.#leastRidge = LEAST_RIDGE[this.#precise ? 'precise' : 'single'] * terms;
+    const precise = solver === 'pseudoinverse' || features === 'paper' || candidates.some(isFaint);
+    this.#leastRidge = LEAST_RIDGE[precise ? 'precise' : 'single'] * terms;
     const descends = sparse > 0 || candidates.some((options) => !isQuadratic(options) && options.steps !== 'plain');
     const kept = this.#isDual ? rows : descends ? Math.floor(CACHE_BYTES / 4 / width) : 0;
-    this.design = new Design(arena, network, spread, classes, kept);
+    this.design = new Design(arena, network, spread, classes, { kept, precise });
     this.#common = { network: network.save(), labels: classes.save(), classExamples: sizes };
     this.#folds = calibrationFolds(rows);
     this.#descent = new Descent(arena, this.design);
@@ -109,10 +108,10 @@ export class Trainer {
 
   /** Made on first use, since the paper's plain steps need no Gram matrix. */
   get #solver(): RidgeSolver {
-    const [arena, design, precise] = [this.#arena, this.design, this.#precise];
+    const [arena, design] = [this.#arena, this.design];
     this.#ridgeSolver ??= new RidgeSolver(
       arena,
-      this.#isDual ? new Dual(arena, design, precise) : new Primal(arena, design, this.#folds, precise),
+      this.#isDual ? new Dual(arena, design) : new Primal(arena, design, this.#folds),
     );
     return this.#ridgeSolver;
   }

@@ -1,5 +1,5 @@
 // Matrix products whose results are float64.
-import { copy } from './linear';
+import { addRows, copy } from './linear';
 import { padded, Table } from './table';
 
 // In the order of PRECISIONS in src/batch/products.ts.
@@ -87,8 +87,31 @@ export function addProducts(
   }
 }
 
-/** out[j, ·] += Σᵢ coefficients[i, j] · source[i, ·] over `count` rows and a multiple of four columns, in float64. */
+const narrowed = memory.data(RUN * 4, 16);
+const runSums = memory.data(RUN * 4, 16);
+
+/** out[j, ·] += Σᵢ coefficients[i, j] · source[i, ·] over at most 256 rows and a multiple of four columns. */
 export function addWeightedRows(
+  out: Table, outColumn: i32, coefficients: Table, source: Table, row: i32, column: i32, count: i32, columns: i32,
+  precise: bool,
+): void {
+  if (precise) return addWidenedRows(out, outColumn, coefficients, source, row, column, count, columns);
+  for (let done = 0; done < columns; done += RUN) {
+    const bytes = <usize>min(RUN, columns - done) << 2;
+    for (let j = 0; j < out.rows; j++) {
+      for (let i = 0; i < count; i++) {
+        store<f32>(narrowed + (<usize>i << 2), <f32>load<f64>(coefficients.row(i) + (<usize>j << 3)));
+      }
+      memory.fill(runSums, 0, bytes);
+      addRows(runSums, bytes, narrowed, 4, source.row(row) + (<usize>(column + done) << 2), source.stride, count);
+      for (let at: usize = 0, to = out.row(j) + (<usize>(outColumn + done) << 3); at < bytes; at += 8, to += 16) {
+        v128.store(to, f64x2.add(v128.load(to), read(Precision.Widened, runSums + at)));
+      }
+    }
+  }
+}
+
+function addWidenedRows(
   out: Table, outColumn: i32, coefficients: Table, source: Table, row: i32, column: i32, count: i32, columns: i32,
 ): void {
   const bytes = <usize>columns << 2;
