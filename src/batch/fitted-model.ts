@@ -3,6 +3,8 @@ import { flatRows } from '../features/flat-rows.ts';
 import { Arena, type Kernels, type SavedTable, type Table } from '../kernels/arena.ts';
 import { Classes } from '../learner/classes.ts';
 import { DecisionRule } from '../learner/decision.ts';
+import type { OnlineClassifier } from '../learner/online-classifier.ts';
+import type { ClassifierOptions } from '../learner/options.ts';
 import { decodeSnapshot, encodeSnapshot } from '../snapshot/format.ts';
 import type { Features, Label, ManyOptions, NumericRows, Prediction, Predictions, Predictor } from '../types.ts';
 import type { Calibration } from './calibration.ts';
@@ -10,6 +12,7 @@ import { Network, type SavedNetwork } from './network.ts';
 import type { ResolvedFitOptions } from './options.ts';
 import type { Doubles } from './products.ts';
 import { addOpinion, addTokenScores, type Block, outputsFor, scoreColumns, softmax } from './scoring.ts';
+import { toOnline } from './to-online.ts';
 
 export const BATCH_KIND = 'batch';
 
@@ -114,6 +117,14 @@ export class FittedModel implements Predictor {
       probabilities.set(this.#probabilities, row * classes.length);
     }
     return { classes, predicted, confidence, probabilities };
+  }
+
+  /**
+   * An online classifier that at first predicts as this model does, and goes on learning. It keeps this model's features
+   * and decision rule; `options` may set the rest.
+   */
+  toOnline(options: ClassifierOptions = {}): OnlineClassifier {
+    return toOnline(this.#saved, this.#network, options);
   }
 
   snapshot(): Uint8Array {

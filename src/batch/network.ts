@@ -1,13 +1,13 @@
 import { Encoder } from '../features/encoder.ts';
-import { FeatureMap, LEAD } from '../features/feature-map.ts';
-import { type Arena, type Kernels, padded, type SavedTable, type Table } from '../kernels/arena.ts';
+import { FeatureMap, LEAD, LENGTH_GAIN, type MapShape } from '../features/feature-map.ts';
+import type { LayerWeights } from '../features/hidden-layer.ts';
+import { type Arena, type Kernels, padded, type Table } from '../kernels/arena.ts';
 import type { SavedState } from '../snapshot/state.ts';
 import { ARCHITECTURES } from './models.ts';
 import type { ResolvedFitOptions } from './options.ts';
 
 /** Up to this many tokens without an indicator get a column each, which keeps the closed form exact. */
 const MOST_TOKEN_COLUMNS = 128;
-const LENGTH_GAIN = 3;
 const NO_TOKENS = new Int32Array(0);
 
 export interface SavedNetwork {
@@ -16,8 +16,8 @@ export interface SavedNetwork {
   lengthGain: number;
   /** For the papers' features, each input's least value and the reciprocal of its span. */
   range?: { low: Float32Array; gain: Float32Array };
-  /** Present when the weights are not those that the seed draws. */
-  layers?: { bias: SavedTable; inputWeights: SavedTable; layerWeights: SavedTable }[];
+  /** Null for a layer whose weights are those that the seed draws. */
+  layers: (LayerWeights | null)[];
 }
 
 /**
@@ -40,6 +40,12 @@ export interface Layout {
   sparse: number;
 }
 
+export function mapShapeOf({ model, seed, hidden, activation, layers }: ResolvedFitOptions): MapShape {
+  // With one layer the two forms are the same, and this is the online classifier's default.
+  const depth = layers > 1 && ARCHITECTURES[model].reads !== 'ensemble' ? 'stacked' : 'ensemble';
+  return { seed, hidden, activation, layers, depth };
+}
+
 /** The fixed part of a batch model: from a record to a row of features. */
 export class Network {
   readonly encoder: Encoder;
@@ -48,14 +54,12 @@ export class Network {
   usualLength = 0;
   lengthGain: number;
   range: SavedNetwork['range'];
-  hasOwnWeights = false;
   readonly #kernels: Kernels;
 
   /** The encoder must have learned all that it will. */
   constructor(arena: Arena, encoder: Encoder, options: ResolvedFitOptions) {
-    const depth = ARCHITECTURES[options.model].reads === 'ensemble' ? 'ensemble' : 'stacked';
     this.encoder = encoder;
-    this.map = new FeatureMap(arena, encoder, { ...options, depth });
+    this.map = new FeatureMap(arena, encoder, mapShapeOf(options));
     this.map.follow();
     this.layout = layoutOf(encoder, this.map, options);
     this.lengthGain = options.features === 'online' && options.directLinks ? LENGTH_GAIN : 0;
@@ -69,34 +73,23 @@ export class Network {
     network.usualLength = saved.usualLength;
     network.lengthGain = saved.lengthGain;
     network.range = saved.range;
-    network.hasOwnWeights = saved.layers !== undefined;
-    saved.layers?.forEach(({ bias, inputWeights, layerWeights }, i) => {
-      const layer = network.map.layers[i];
-      layer.bias.load(bias);
-      layer.inputWeights.load(inputWeights);
-      layer.layerWeights.load(layerWeights);
-    });
+    saved.layers.forEach((weights, i) => network.map.layers[i].load(weights));
     return network;
   }
 
   save(): SavedNetwork {
     const { usualLength, lengthGain, range } = this;
-    const layers = this.hasOwnWeights
-      ? this.map.layers.map(({ bias, inputWeights, layerWeights }) => ({
-          bias: bias.save(),
-          inputWeights: inputWeights.save(),
-          layerWeights: layerWeights.save(),
-        }))
-      : undefined;
+    const layers = this.map.layers.map((layer) => layer.save());
     return { encoder: this.encoder.save(), usualLength, lengthGain, range, layers };
   }
 
   /** Lets `edit` change a layer's bias, and its rows of weights: one for each input, then each unit of the layer before. */
   editLayer(index: number, edit: (bias: Float32Array, weights: Float32Array[]) => void): void {
-    const { bias, inputWeights, layerWeights } = this.map.layers[index];
+    const layer = this.map.layers[index];
+    const { bias, inputWeights, layerWeights } = layer;
     const rowsOf = (table: Table): Float32Array[] => Array.from({ length: table.rows }, (_, row) => table.row(row));
     edit(bias.row(0), [...rowsOf(inputWeights), ...rowsOf(layerWeights)]);
-    this.hasOwnWeights = true;
+    layer.load({ bias: bias.save(), inputWeights: inputWeights.save(), layerWeights: layerWeights.save() });
   }
 
   /** Maps the record that the encoder last read. Call it once for each reading. */
