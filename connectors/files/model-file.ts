@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { SnapshotError } from '../../src/errors.ts';
-import { OnlineClassifier, restoreModel } from '../../src/index.ts';
-import type { Predictor } from '../../src/types.ts';
+import { FittedModel } from '../../src/batch/fitted-model.ts';
+import { type OnlineClassifier, type Predictor, restoreModel, SnapshotError } from '../../src/index.ts';
 import { replaceFile } from './replace-file.ts';
 
 /** Replaces the file atomically with the model's snapshot. */
@@ -10,21 +9,18 @@ export function saveModel(path: string, model: Pick<Predictor, 'snapshot'>): Pro
 }
 
 /** Opens an online or a batch model, to predict with. */
-export function loadModel(path: string): Promise<Predictor> {
-  return load(path, restoreModel);
-}
-
-/** Opens an online model, to carry on learning. */
-export function loadClassifier(path: string): Promise<OnlineClassifier> {
-  return load(path, (bytes) => OnlineClassifier.restore(bytes));
-}
-
-async function load<Model>(path: string, restore: (bytes: Uint8Array) => Model): Promise<Model> {
+export async function loadModel(path: string): Promise<OnlineClassifier | FittedModel> {
   const bytes = await readFile(path);
   try {
-    return restore(bytes);
+    return restoreModel(bytes) as OnlineClassifier | FittedModel;
   } catch (error) {
     if (!(error instanceof SnapshotError)) throw error;
     throw new SnapshotError(`${path}: ${error.message}`, { cause: error });
   }
+}
+
+/** Opens a model to carry on learning. A batch model becomes an online one. */
+export async function loadClassifier(path: string): Promise<OnlineClassifier> {
+  const model = await loadModel(path);
+  return model instanceof FittedModel ? model.toOnline() : model;
 }

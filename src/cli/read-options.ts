@@ -1,6 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { ReadOptions, RowError, Source } from '../../connectors/files/index.ts';
+import type { ColumnRoles } from '../features/fields.ts';
 import type { Predictor } from '../types.ts';
 import { names, oneOf } from './flag-values.ts';
 import { note } from './terminal.ts';
@@ -50,9 +51,10 @@ export function readOptions(flags: ReadFlags): ReadOptions {
 }
 
 /** What a model already knows of a file's columns and labels, for the reader to match them to. */
-export function columnsOf(model: Predictor): Pick<ReadOptions, 'known' | 'classes' | 'strings' | 'ignore'> {
-  const options: Partial<Record<'text' | 'categorical' | 'ignore', string[]>> = Reflect.get(model, 'options') ?? {};
-  const { text = [], categorical = [], ignore } = options;
+export function columnsOf(
+  model: Predictor & { options: ColumnRoles },
+): Pick<ReadOptions, 'known' | 'classes' | 'strings' | 'ignore'> {
+  const { text = [], categorical = [], ignore } = model.options;
   return { known: model.inputNames, classes: model.classes, strings: [...text, ...categorical], ignore };
 }
 

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { fit } from '../../src/batch/index.ts';
 import { parseCsv, payments, sameBytes, toCsv, toJsonLines, trained, workspace } from './run.ts';
 
 const ROWS = payments(2000);
@@ -82,6 +83,24 @@ describe('hrvfl predict', () => {
     succeed('learn -m m', 'day,label\n2024-01-31,a\n2024-02-01,b\n');
     expect(run('predict -m m', 'day\n31.01.2024\n').status).toBe(0);
     expect(run('predict -m m', 'day\n45322\n').stderr).toContain('learned dates in "day"');
+  });
+});
+
+describe('a batch model', () => {
+  it('predicts, is described, and carries on online', () => {
+    const fitted = fit(
+      ROWS.map(({ features }) => features),
+      ROWS.map(({ label }) => label),
+    );
+    const { succeed, json, run, model } = workspace({ m: fitted.snapshot() });
+    const answers = parseCsv(succeed('predict -m m', toCsv(NEW))).map(({ prediction }) => prediction);
+    expect(answers).toEqual(NEW.map(({ features }) => fitted.predict(features).label));
+    expect(run('predict -m m --explain', toCsv(NEW)).stderr).toContain('needs an online model');
+    expect(json('inspect m')).toMatchObject({ kind: 'batch', examples: 2000 });
+
+    const summary = json('learn -m m', toCsv(NEW));
+    expect([summary.learned, summary.accuracy > 0.9]).toEqual([50, true]);
+    expect(model('m').classes).toEqual(fitted.classes);
   });
 });
 

@@ -25,11 +25,10 @@ async function inspect(file: string | undefined, flags: { model?: string; json?:
   abortOnClosedOutput();
   const stats = model instanceof OnlineClassifier ? model.stats() : undefined;
   const kind = stats ? 'online' : 'batch';
-  const options: object = Reflect.get(model, 'options') ?? {};
-  const { inputNames } = model;
+  const { inputNames, options, version: examples } = model;
   if (flags.json) {
     const classes = model.classes.map((label) => ({ label }));
-    process.stdout.write(`${JSON.stringify({ kind, classes, ...stats, inputNames, options })}\n`);
+    process.stdout.write(`${JSON.stringify({ kind, examples, classes, ...stats, inputNames, options })}\n`);
     return;
   }
 
@@ -37,8 +36,13 @@ async function inspect(file: string | undefined, flags: { model?: string; json?:
   const figures = [
     ['Model', kind],
     ['Inputs', inputNames.length > 0 ? quoteAll(inputNames, 30) : 'unnamed'],
-    ...(stats ? statLines(stats) : [['Classes', quoteAll(model.classes.map(String), 100)]]),
-    ['Options', settings.map(([name, value]) => `${name} ${JSON.stringify(value)}`).join(', ') || 'defaults'],
+    ...(stats
+      ? statLines(stats)
+      : [
+          ['Examples', whole(examples)],
+          ['Classes', quoteAll(model.classes.map(String), 100)],
+        ]),
+    ['Options', settings.map(([name, value]) => `${name} ${JSON.stringify(value)}`).join(', ')],
   ];
   process.stdout.write(`${table(figures, 'left')}\n${stats ? `\n${classTable(stats)}\n` : ''}`);
 }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { quote } from '../../../connectors/files/errors.ts';
-import { loadClassifier, type ReadOptions, replaceFile, saveModel } from '../../../connectors/files/index.ts';
+import { loadModel, type ReadOptions, replaceFile, saveModel } from '../../../connectors/files/index.ts';
 import { type ClassifierOptions, OnlineClassifier } from '../../index.ts';
 import { checkDestinations } from '../destinations.ts';
 import { count, positive } from '../flag-values.ts';
@@ -105,7 +105,12 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
 async function openModel(path: string | undefined, wanted: ClassifierOptions): Promise<OnlineClassifier> {
   // An empty file, as mktemp makes, is a place for a new model.
   if (!path || !existsSync(path) || statSync(path).size === 0) return new OnlineClassifier(wanted);
-  const model = await loadClassifier(path);
+  const model = await loadModel(path);
+  if (!(model instanceof OnlineClassifier)) {
+    const online = model.toOnline(wanted);
+    note(`${path} holds a batch model, which carries on, and is saved, as an online one`);
+    return online;
+  }
   checkSavedOptions(wanted, model.options);
   return model;
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { loadModel, type ReadOptions, readRows } from '../../../connectors/files/index.ts';
+import type { FittedModel } from '../../batch/fitted-model.ts';
 import { LIMITS, OnlineClassifier } from '../../index.ts';
 import type { Predictor } from '../../types.ts';
 import { checkDestinations } from '../destinations.ts';
@@ -82,7 +83,7 @@ async function predict(file: string | undefined, flags: Flags): Promise<void> {
 }
 
 /** The label column is not among the model's inputs, so passing over every column that is not leaves it out. */
-function inputsOf(model: Predictor, label: string): ReadOptions {
+function inputsOf(model: OnlineClassifier | FittedModel, label: string): ReadOptions {
   const columns = columnsOf(model);
   if (model.inputNames.length < LIMITS.inputs) return { ...columns, onlyKnown: true };
   // Past the limit, the model also has inputs whose names it does not keep.
