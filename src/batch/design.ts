@@ -38,7 +38,7 @@ export class Design {
   readonly layout: Layout;
   readonly rows: Table;
   /** Whether sums over its values must be in float64 throughout. */
-  readonly precise: boolean;
+  precise: boolean;
   readonly #kernels: Kernels;
   readonly #kept: number;
   readonly #labels: Int32Array;

@@ -7,6 +7,8 @@ const FISTA_STEPS = 50;
 /** The autoencoders' sums are estimated from at most this many rows. */
 const MOST_ROWS = 2048;
 const SPREAD_ROWS = 128;
+/** A unit that reads only rare inputs hardly varies in a sample, and must not be blown up for it. */
+const LONGEST_WEIGHTS = 4;
 
 /**
  * Minimises ‖Hϖ − Z‖² + ‖ϖ‖₁ by FISTA (Beck and Teboulle, 2009), given `gram` = HᵀH and `cross` = ZᵀH. Returns ϖᵀ, laid
@@ -60,12 +62,15 @@ export function pretrain(
   const sums = standardise ? inputs.map((row) => unitSums(decoder, stride, row)) : [];
   network.editLayer(index, (bias, weights) => {
     for (let unit = 0; unit < bias.length; unit++) {
+      const trained = weights.map((_, input) => decoder[input * stride + unit]);
       const centre = mean(sums.map((row) => row[unit]));
-      const spread = standardise ? Math.sqrt(mean(sums.map((row) => (row[unit] - centre) ** 2))) : 1;
-      // A unit that the penalty left without weights stays random.
-      if (spread < 1e-9) continue;
-      weights.forEach((row, input) => (row[unit] = decoder[input * stride + unit] / spread));
-      bias[unit] = standardise ? bias[unit] - centre / spread : mean(weights.map((row) => row[unit]));
+      const spread = Math.sqrt(mean(sums.map((row) => (row[unit] - centre) ** 2)));
+      const length = Math.sqrt(trained.reduce((sum, weight) => sum + weight * weight, 0));
+      // Standardised, a unit that the penalty left without weights stays random.
+      if (standardise && length === 0) continue;
+      const gain = standardise ? Math.min(1 / spread, LONGEST_WEIGHTS / length) : 1;
+      weights.forEach((row, input) => (row[unit] = gain * trained[input]));
+      bias[unit] = standardise ? bias[unit] - gain * centre : mean(trained);
     }
   });
 }

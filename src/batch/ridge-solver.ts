@@ -41,13 +41,11 @@ export class RidgeSolver {
     return minimise(surprise, { start, low, high: Math.max(low, LARGEST_RIDGE), ratio: 4 });
   }
 
-  /** Sets up the problem, and returns its weights for the labels. A ridge of zero takes the pseudoinverse. */
-  prepare(bank: number, heldOut: Span, ridge: number): Doubles {
+  /** Sets up the problem, and returns its weights unless rounding swamps the ridge. Zero takes the pseudoinverse. */
+  prepare(bank: number, heldOut: Span, ridge: number): Doubles | undefined {
     this.#form.select(bank, heldOut);
     this.#inverse = ridge === 0 ? new Pseudoinverse() : this.#cholesky;
-    if (!this.#inverse.factorize(this.#form.gram, ridge)) {
-      throw new RangeError("C is too large for these rows to be solved: lower it, or use the solver 'pseudoinverse'");
-    }
+    if (!this.#inverse.factorize(this.#form.gram, ridge)) return undefined;
     copyTable(this.#solution, this.#form.sides);
     this.#inverse.solve(this.#solution);
     return this.#form.weights(this.#solution);

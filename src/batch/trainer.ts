@@ -147,16 +147,27 @@ export class Trainer {
 
   /** Leaves the result in `#weights`. A descent starts from the closed form, unless it `resumes` from the last result. */
   #train(problem: Problem, resumes: boolean): Outcome {
-    const { options, bank, heldOut, ridge } = problem;
+    const { options } = problem;
     const weights = this.#weights;
     if (options.steps === 'plain') return this.#descent.plain(weights, problem);
-    const closedForm = this.#solver.prepare(bank, heldOut, ridge);
+    const closedForm = this.#closedForm(problem);
     const isExact = isQuadratic(options) && this.design.layout.sparse === 0;
     if (isExact || !resumes) {
       weights.clear();
       for (let output = 0; output < weights.rows; output++) weights.row(output).set(closedForm.row(output));
     }
     return isExact ? CLOSED_FORM : this.#descent.preconditioned(weights, problem, this.#solver);
+  }
+
+  #closedForm(problem: Problem): Doubles {
+    const weights = this.#solver.prepare(problem.bank, problem.heldOut, problem.ridge);
+    if (weights) return weights;
+    if (this.design.precise) {
+      throw new RangeError("C is too large for these rows to be solved: lower it, or use the solver 'pseudoinverse'");
+    }
+    this.design.precise = true;
+    this.#ridgeSolver = undefined;
+    return this.#closedForm(problem);
   }
 
   /** Scores a span with `#weights`, and visits each row while it is in `#scores`. */
