@@ -54,14 +54,13 @@ export class Descent {
     const design = this.#design;
     const direction = this.#direction;
     const held = heldOut.to - heldOut.from;
-    const batchSize = options.batchSize === 'auto' ? (design.count < 100 ? 8 : 64) : options.batchSize;
     const random = seededRandom(options.seed);
     for (let output = 0; output < weights.rows; output++) {
       weights.row(output).fill(PAPER_START);
       this.#velocities.row(output).fill(PAPER_START);
     }
     return this.#run(weights, options, options.momentum, (step) => {
-      for (let i = 0; i < batchSize && held < design.count; i++) {
+      for (let i = 0; i < options.batchSize && held < design.count; i++) {
         const draw = Math.floor(random() * (design.count - held));
         const from = draw < heldOut.from ? draw : draw + held;
         for (const block of design.blocks({ from, to: from + 1 })) {

@@ -15,6 +15,7 @@ import { Trainer } from './trainer.ts';
  */
 export function fit(rows: Rows, labels: ArrayLike<Label>, options: FitOptions & ManyOptions = {}): FittedModel {
   const { columns, ...settings } = options;
-  const resolved = resolveFitOptions(settings);
-  return new FittedModel(new Trainer(Examples.of(rows, labels, { columns }), [resolved]).fit(resolved, true));
+  const examples = Examples.of(rows, labels, { columns });
+  const resolved = resolveFitOptions(settings, examples.count);
+  return new FittedModel(new Trainer(examples, [resolved]).fit(resolved, true));
 }

@@ -11,7 +11,7 @@ export interface Candidate {
 }
 
 /** Checks every combination of the grid's values, each laid over the base options. */
-export function candidatesOf(base: FitOptions, grid: Grid): Candidate[] {
+export function candidatesOf(base: FitOptions, grid: Grid, rows: number): Candidate[] {
   let all: FitOptions[] = [{}];
   for (const [name, values] of Object.entries(grid)) {
     if (!Array.isArray(values) || values.length === 0) throw new TypeError(`grid.${name} must list some values`);
@@ -20,5 +20,5 @@ export function candidatesOf(base: FitOptions, grid: Grid): Candidate[] {
     }
     all = all.flatMap((settings) => values.map((value) => ({ ...settings, [name]: value })));
   }
-  return all.map((settings) => ({ settings, options: resolveFitOptions({ ...base, ...settings }) }));
+  return all.map((settings) => ({ settings, options: resolveFitOptions({ ...base, ...settings }, rows) }));
 }

@@ -2,7 +2,7 @@ import type { Activation } from '../features/activations.ts';
 import type { ColumnRoles } from '../features/fields.ts';
 import type { Loss } from '../learner/losses.ts';
 import { CHECKS, type Check, type DecisionOptions, numberIn, oneOf } from '../learner/options.ts';
-import { ARCHITECTURES, MODELS, type ModelName } from './models.ts';
+import { ARCHITECTURES, type Architecture, MODELS, type ModelName } from './models.ts';
 
 /** What decides a model's features. Models that agree on these can share the costly part of a fit. */
 export interface NetworkOptions extends ColumnRoles {
@@ -43,18 +43,14 @@ export interface FitOptions extends NetworkOptions, DecisionOptions {
   iterations?: number;
   /** Stop once a step moves the weights less than this. */
   tolerance?: number;
-  /** For plain steps: the rows in each (`auto` is 64, or 8 under 100 rows), and μ₀ and η of μ ← μ·exp(-ηt). */
-  batchSize?: number | 'auto';
+  /** For plain steps: the rows in each (default 64, or 8 under 100 rows), and μ₀ and η of μ ← μ·exp(-ηt). */
+  batchSize?: number;
   learningRate?: number;
   decay?: number;
 }
 
 type Unset = 'threshold' | 'costs';
 export type ResolvedFitOptions = Readonly<Required<Omit<FitOptions, Unset>> & Pick<FitOptions, Unset>>;
-
-function autoOr(check: Check): Check {
-  return (value, name) => (value === 'auto' ? undefined : check(value, name));
-}
 
 const NETWORK_CHECKS: Record<keyof NetworkOptions, Check> = {
   model: oneOf(...MODELS),
@@ -74,7 +70,7 @@ const FIT_CHECKS: Record<keyof FitOptions, Check> = {
   ...NETWORK_CHECKS,
   preset: oneOf('default', 'paper'),
   combine: oneOf('average', 'vote'),
-  C: autoOr(CHECKS.C),
+  C: (value, name) => (value === 'auto' ? undefined : CHECKS.C(value, name)),
   loss: CHECKS.loss,
   a: CHECKS.a,
   lambda: CHECKS.lambda,
@@ -84,7 +80,7 @@ const FIT_CHECKS: Record<keyof FitOptions, Check> = {
   momentum: CHECKS.momentum,
   iterations: numberIn(1, 1e6, true),
   tolerance: numberIn(0, 1),
-  batchSize: autoOr(CHECKS.batchSize),
+  batchSize: CHECKS.batchSize,
   learningRate: numberIn(1e-9, 10),
   decay: numberIn(0, 10),
   balance: CHECKS.balance,
@@ -111,8 +107,13 @@ const PAPER_HAWKEYE: FitOptions = {
   tolerance: 1e-6,
 };
 
-/** Checks the options and fills in the defaults. */
-export function resolveFitOptions(options: FitOptions): ResolvedFitOptions {
+/** More rows can pay for more units. Layers that share one solve, or that are trained, cost more for each unit. */
+function defaultUnits({ deep, pretrained, reads }: Architecture, rows: number): number {
+  return (deep && (pretrained || reads === 'stacked') ? 256 : 512) * (rows >= 20_000 ? 1.5 : 1);
+}
+
+/** Checks the options and fills in the defaults for so many rows. */
+export function resolveFitOptions(options: FitOptions, rows: number): ResolvedFitOptions {
   const entries = Object.entries(options).filter(([, value]) => value !== undefined);
   for (const [name, value] of entries) {
     if (!Object.hasOwn(FIT_CHECKS, name)) {
@@ -122,7 +123,7 @@ export function resolveFitOptions(options: FitOptions): ResolvedFitOptions {
   }
   const given: FitOptions = structuredClone(Object.fromEntries(entries));
   const { model = 'h-rvfl', preset = 'default', loss = model === 'h-rvfl' ? 'hawkeye' : 'squared' } = given;
-  const { deep, elm, reads, pretrained } = ARCHITECTURES[model];
+  const { deep, elm, reads } = ARCHITECTURES[model];
   const paper = preset === 'paper';
   const resolved: ResolvedFitOptions = {
     model,
@@ -131,7 +132,7 @@ export function resolveFitOptions(options: FitOptions): ResolvedFitOptions {
     text: [],
     categorical: [],
     ignore: [],
-    hidden: paper ? 100 : deep && (pretrained || reads === 'stacked') ? 256 : 512,
+    hidden: paper ? 100 : defaultUnits(ARCHITECTURES[model], rows),
     layers: !deep ? 1 : paper && reads !== 'last' ? 10 : 3,
     activation: paper ? 'sigmoid' : 'relu',
     features: paper ? 'paper' : 'online',
@@ -148,7 +149,7 @@ export function resolveFitOptions(options: FitOptions): ResolvedFitOptions {
     momentum: 0.6,
     iterations: 200,
     tolerance: 0.01,
-    batchSize: 'auto',
+    batchSize: rows < 100 ? 8 : 64,
     learningRate: 0.01,
     decay: 0.1,
     balance: false,

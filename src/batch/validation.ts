@@ -39,8 +39,9 @@ export interface ValidationResult extends Pick<ScoreSummary, 'classes' | 'confus
 
 /** Chooses among a grid's settings by seeded, stratified cross-validation. Pass `best` on to `fit`. */
 export function gridSearch(rows: Rows, labels: ArrayLike<Label>, options: SearchOptions): SearchResult {
-  const search = new Search(options, 1, 0);
-  const scores = search.score(Examples.of(rows, labels, options));
+  const examples = Examples.of(rows, labels, options);
+  const search = new Search(options, examples.count, 1, 0);
+  const scores = search.score(examples);
   const candidates = search.candidates.map(({ settings }, i) => ({ settings, score: scores[i] }));
   return { best: candidates[indexOfBest(scores)].settings, candidates };
 }
@@ -49,8 +50,8 @@ export function gridSearch(rows: Rows, labels: ArrayLike<Label>, options: Search
 export function crossValidate(rows: Rows, labels: ArrayLike<Label>, options: ValidationOptions = {}): ValidationResult {
   const { folds: count = 5, ...searchOptions } = options;
   numberIn(2, 1000, true)(count, 'folds');
-  const search = new Search(searchOptions, count, count);
   const examples = Examples.of(rows, labels, options);
+  const search = new Search(searchOptions, examples.count, count, count);
   const predicted = Array.from<Label | null>({ length: examples.count });
   const folds = stratifiedFolds(examples, count, search.seed).map(({ train, test }) => {
     const training = examples.subset(train);
@@ -84,10 +85,10 @@ class Search {
   #done = 0;
 
   /** The progress counts `searches` calls of `score`, and `refits` fits beside them. */
-  constructor(options: SearchOptions, searches: number, refits: number) {
+  constructor(options: SearchOptions, rows: number, searches: number, refits: number) {
     const { grid = {}, searchFolds = 3, onProgress, columns: _columns, ...base } = options;
     numberIn(2, 1000, true)(searchFolds, 'searchFolds');
-    this.candidates = candidatesOf(base, grid);
+    this.candidates = candidatesOf(base, grid, rows);
     this.seed = base.seed ?? 0;
     this.#folds = searchFolds;
     this.#balanced = base.balance === true;

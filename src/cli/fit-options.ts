@@ -16,7 +16,7 @@ const yesOrNo: Parse = oneOf({ true: true, false: false });
 const FLAGS: Partial<Record<Name, [flag: string, help: string, parse: Parse]>> = {
   model: ['-a, --architecture <name>', `${MODELS.join(', ')} (default: h-rvfl)`, String],
   preset: ['--preset <name>', "paper, for the settings of the model's paper", String],
-  hidden: ['--hidden <units>', 'random units in each layer (default: 512 or 256, by architecture)', anyNumber],
+  hidden: ['--hidden <units>', 'random units in each layer (default: 256 to 768, by architecture and rows)', anyNumber],
   layers: ['--layers <n>', 'layers of a deep architecture (default: 3)', anyNumber],
   activation: ['--activation <name>', `${ACTIVATIONS.join(', ')} (default: relu)`, String],
   features: ['--features <kind>', 'online, or paper for dense units on inputs in [0, 1]', String],
@@ -33,7 +33,7 @@ const FLAGS: Partial<Record<Name, [flag: string, help: string, parse: Parse]>> =
   momentum: ['--momentum <share>', "Nesterov's momentum", anyNumber],
   iterations: ['--iterations <n>', 'the most steps to take', anyNumber],
   tolerance: ['--tolerance <size>', 'stop once a step moves the weights less than this', anyNumber],
-  batchSize: ['--batch-size <rows>', 'the rows in a plain step', numberOrAuto],
+  batchSize: ['--batch-size <rows>', 'the rows in a plain step', anyNumber],
   learningRate: ['--learning-rate <rate>', 'the rate of the first plain step', anyNumber],
   decay: ['--decay <eta>', 'how fast that rate falls', anyNumber],
 };

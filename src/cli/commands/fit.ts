@@ -50,7 +50,7 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
   const options = fitOptions(flags);
   const { label, truth, folds, grid, searchFolds } = flags;
   // Bad settings are refused before a long read.
-  candidatesOf(options, grid ?? {});
+  candidatesOf(options, grid ?? {}, 0);
   checkDestinations({ 'the input': input.file }, { '--model': flags.model, 'standard output': 1 });
   if (flags.model !== undefined && !flags.force) await checkReplaceable(flags.model);
   abortOnClosedOutput();
