@@ -1,0 +1,53 @@
+export interface MetricDefinition {
+  type: 'counter' | 'gauge' | 'histogram';
+  help: string;
+  /** How prom-client combines the workers of a Node cluster. Default `sum`. */
+  aggregator?: 'average' | 'max';
+}
+
+const counter = (help: string): MetricDefinition => ({ type: 'counter', help });
+const histogram = (help: string): MetricDefinition => ({ type: 'histogram', help });
+const gauge = (help: string, aggregator?: MetricDefinition['aggregator']): MetricDefinition => ({
+  type: 'gauge',
+  help,
+  ...(aggregator && { aggregator }),
+});
+
+/** Counters cover this process alone, so they add up across workers and a restore does not move them. */
+export const METRICS = {
+  hrvfl_events_total: counter('Events answered, abstentions included.'),
+  hrvfl_predictions_total: counter('Answers by predicted class.'),
+  hrvfl_abstentions_total: counter('Answers with no label.'),
+  hrvfl_confidence: histogram('The probability of the chosen class.'),
+  hrvfl_labels_total: counter('Labels received.'),
+  hrvfl_learned_total: counter('Examples learned.'),
+  hrvfl_rejects_total: counter('Records refused as bad input; on Kafka, dead letters.'),
+  hrvfl_suspects_total: counter('Labels that look wrong.'),
+  hrvfl_drifts_total: counter('Confirmed drifts.'),
+  hrvfl_scored_total: counter('Predictions scored against a label as given.'),
+  hrvfl_correct_total: counter('Scored predictions that the model, or a baseline, got right.'),
+  hrvfl_class_scored_total: counter('Scored predictions by the class of their label.'),
+  hrvfl_class_correct_total: counter('Those of them that the model got right.'),
+
+  hrvfl_accuracy_ratio: gauge('Recent accuracy, as observed and as corrected for label noise.', 'average'),
+  hrvfl_noise_ratio: gauge('The estimated recent share of wrong labels.', 'average'),
+  hrvfl_class_noise_ratio: gauge('The estimated recent share of a class that carries another label.', 'average'),
+  hrvfl_model_examples: gauge('Examples that the model in use has learned, before and since any restore.', 'max'),
+  hrvfl_model_classes: gauge('Classes that the model knows.', 'max'),
+  hrvfl_model_inputs: gauge('Input names that the model knows.', 'max'),
+  hrvfl_model_age_seconds: gauge('Time since the model in use last changed.', 'max'),
+
+  hrvfl_join_pending: gauge('Events waiting for their label, and labels waiting for their event.'),
+  hrvfl_join_outcomes_total: counter('What became of events and labels in the label join.'),
+  hrvfl_join_delay_seconds: histogram('Time from an event to its label.'),
+  hrvfl_join_scored_total: counter('Predictions scored by an embedded join, as they were made at the time.'),
+  hrvfl_join_correct_total: counter('Those of them that the model, or a baseline, got right.'),
+
+  hrvfl_kafka_latency_seconds: histogram("Time from an event's timestamp to the commit of its prediction."),
+  hrvfl_kafka_lag_records: gauge('Offsets between the last commit and the end of a partition that this worker reads.'),
+  hrvfl_kafka_commits_total: counter('Transactions committed.'),
+  hrvfl_kafka_restores_total: counter('Tasks started from the state in Kafka.'),
+  hrvfl_kafka_tasks: gauge('Tasks that this worker runs, by role.'),
+};
+
+export type MetricName = keyof typeof METRICS;

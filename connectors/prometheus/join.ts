@@ -1,0 +1,25 @@
+import type { JoinStats, Scores } from '../../src/stream/index.ts';
+import { joinTotals } from '../kafka/pipeline/meter.ts';
+import { addSource, type MetricsOptions, type Sample } from './collector.ts';
+import { hitSamples, joinSamples } from './samples.ts';
+
+export interface MeasuredJoin {
+  stats(): JoinStats;
+  readonly scores: Pick<Scores, 'counts'>;
+}
+
+/** Reports on a `LabelJoin`; give it the name of its model. Returns the function that removes it from the registry. */
+export function registerJoinMetrics(join: MeasuredJoin, options: MetricsOptions = {}): () => void {
+  if (typeof join?.scores?.counts !== 'function') throw new TypeError('registerJoinMetrics needs a LabelJoin');
+
+  function read(): Sample[] {
+    const [stats, scores] = [join.stats(), join.scores.counts()];
+    const pending = { events: stats.pendingEvents, labels: stats.pendingLabels };
+    return [
+      ...joinSamples(stats, joinTotals(join).delay, pending),
+      { metric: 'hrvfl_join_scored_total', value: scores.rows },
+      ...hitSamples('hrvfl_join_correct_total', scores),
+    ];
+  }
+  return addSource({ parts: ['join'], read }, options);
+}

@@ -1,0 +1,54 @@
+import type { ModelTotals } from '../../src/learner/totals.ts';
+import type { ModelStats } from '../../src/types.ts';
+import type { MetricName } from './catalogue.ts';
+import { ClassNames } from './class-names.ts';
+import { addSource, type MetricsOptions, type Sample } from './collector.ts';
+import { estimateSamples, hitSamples, unlabelled } from './samples.ts';
+
+export interface MeasuredModel {
+  stats(): ModelStats;
+  totals(): ModelTotals;
+}
+
+/** Reports on an `OnlineClassifier`, however it is fed. Returns the function that removes it from the registry. */
+export function registerMetrics(model: MeasuredModel, options: MetricsOptions = {}): () => void {
+  if (typeof model?.totals !== 'function') {
+    throw new TypeError(
+      'registerMetrics needs an OnlineClassifier; see registerJoinMetrics and registerPipelineMetrics',
+    );
+  }
+  const names = new ClassNames();
+  // Reading a clock on every `learn` would cost more than it is worth, so a change is dated by the scrape that sees it.
+  let changed = { examples: model.stats().examples, at: performance.now() };
+
+  function read(): Sample[] {
+    const [stats, totals, now] = [model.stats(), model.totals(), performance.now()];
+    if (stats.examples !== changed.examples) changed = { examples: stats.examples, at: now };
+    const byClass = (metric: MetricName, field: 'predicted' | 'labelled' | 'correct'): Sample[] =>
+      names.counts(
+        metric,
+        totals.classes.map((entry) => [entry.label, entry[field]]),
+      );
+    return [
+      ...unlabelled({
+        hrvfl_events_total: totals.predictions,
+        hrvfl_abstentions_total: totals.abstentions,
+        hrvfl_confidence: { ...totals.confidence, counts: [...totals.confidence.counts, 0] },
+        hrvfl_labels_total: totals.labels,
+        hrvfl_learned_total: totals.labels,
+        hrvfl_rejects_total: totals.rejects,
+        hrvfl_suspects_total: totals.suspects,
+        hrvfl_drifts_total: totals.drifts,
+        hrvfl_scored_total: totals.scored,
+        hrvfl_model_examples: stats.examples,
+        hrvfl_model_age_seconds: (now - changed.at) / 1000,
+      }),
+      ...hitSamples('hrvfl_correct_total', { ...totals, lastLabelCorrect: totals.repeatCorrect }),
+      ...byClass('hrvfl_predictions_total', 'predicted'),
+      ...byClass('hrvfl_class_scored_total', 'labelled'),
+      ...byClass('hrvfl_class_correct_total', 'correct'),
+      ...estimateSamples(stats, names),
+    ];
+  }
+  return addSource({ parts: ['model'], read }, options);
+}

@@ -1,0 +1,53 @@
+// What an embedded model or join and the Kafka pipeline have in common.
+import type { JoinCounts, ScoreCounts } from '../../src/stream/index.ts';
+import type { ModelStats } from '../../src/types.ts';
+import type { MetricName } from './catalogue.ts';
+import type { ClassNames } from './class-names.ts';
+import type { Buckets, Sample } from './collector.ts';
+
+export function unlabelled(values: Partial<Record<MetricName, number | Buckets>>): Sample[] {
+  return Object.entries(values).map(([metric, value]) => ({ metric: metric as MetricName, value }));
+}
+
+export function labelled(metric: MetricName, label: string, values: Record<string, number>): Sample[] {
+  return Object.entries(values).map(([name, value]) => ({ metric, labels: { [label]: name }, value }));
+}
+
+export function hitSamples(metric: MetricName, hits: Omit<ScoreCounts, 'rows' | 'abstentions'>): Sample[] {
+  const { correct, majorityCorrect, lastLabelCorrect } = hits;
+  return labelled(metric, 'predictor', { model: correct, majority: majorityCorrect, repeat_last: lastLabelCorrect });
+}
+
+export function estimateSamples({ accuracy, noiseRate, classes, inputs }: ModelStats, names: ClassNames): Sample[] {
+  return [
+    ...unlabelled({ hrvfl_noise_ratio: noiseRate, hrvfl_model_classes: classes.length, hrvfl_model_inputs: inputs }),
+    ...labelled('hrvfl_accuracy_ratio', 'kind', accuracy ?? {}),
+    ...names.ratios(
+      'hrvfl_class_noise_ratio',
+      classes.map((entry) => [entry.label, entry.noiseRate]),
+    ),
+  ];
+}
+
+export function joinSamples(
+  counts: JoinCounts,
+  delay: Buckets,
+  pending: { events: number; labels: number } | null,
+): Sample[] {
+  return [
+    ...labelled('hrvfl_join_outcomes_total', 'outcome', {
+      matched: counts.matched,
+      early: counts.early,
+      corrected: counts.corrections,
+      duplicate_event: counts.duplicateEvents,
+      duplicate_label: counts.duplicateLabels,
+      expired: counts.expired,
+      unmatched: counts.unmatched,
+      unlabelled: counts.unlabelled,
+      evicted: counts.evicted,
+      rejected: counts.rejected,
+    }),
+    ...labelled('hrvfl_join_pending', 'side', pending ?? {}),
+    { metric: 'hrvfl_join_delay_seconds', value: delay },
+  ];
+}
