@@ -1,0 +1,21 @@
+/** HTML that is safe to write as it is. */
+export class Markup {
+  readonly source: string;
+
+  constructor(source: string) {
+    this.source = source;
+  }
+}
+
+type Content = Markup | string | number | false | readonly Content[];
+
+/** A template in which every value is text, unless it is `Markup`. Quote each attribute that takes a value. */
+export function html(parts: TemplateStringsArray, ...values: Content[]): Markup {
+  return new Markup(String.raw({ raw: parts }, ...values.map(write)));
+}
+
+function write(content: Content): string {
+  if (content instanceof Markup) return content.source;
+  if (typeof content === 'object') return content.map(write).join('');
+  return content === false ? '' : String(content).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+}

@@ -1,0 +1,51 @@
+import { percent, whole } from '../cli/format.ts';
+import { html, type Markup } from './markup.ts';
+import { type Report, type RunSummary, SUSPECTS_SHOWN } from './types.ts';
+
+const MOST_CLASSES = 20;
+const MOST_COLUMNS = 30;
+const LONGEST_TEXT = 300;
+
+/** Isolated, so that right-to-left text cannot reorder its neighbours. What is cut off shows on hover. */
+function userText(value: string): Markup {
+  const text = value.length > LONGEST_TEXT ? `${value.slice(0, LONGEST_TEXT).replace(/\p{Cs}$/u, '')}…` : value;
+  return html`<bdi title="${text}">${text}</bdi>`;
+}
+
+export function confusionTable({ classes, confusion }: RunSummary): Markup {
+  const largest = classes.map((_, at) => at).sort((a, b) => classes[b].rows - classes[a].rows);
+  const name = (at: number): string => String(classes[at].label);
+  const shown = largest.slice(0, MOST_CLASSES).sort((a, b) => name(a).localeCompare(name(b), 'en', { numeric: true }));
+  const cell = (actual: number, predicted: number): Markup => {
+    const count = confusion[actual][predicted];
+    const strength = (0.55 * Math.sqrt(count / Math.max(1, classes[actual].rows))).toFixed(2);
+    const colour = actual === predicted ? '31 95 191' : '200 55 45';
+    return html`<td style="background: rgb(${colour} / ${strength})">${count > 0 ? whole(count) : '·'}</td>`;
+  };
+  const rows = shown.map(
+    (actual) =>
+      html`<tr><th scope="row">${userText(name(actual))}</th>${shown.map((predicted) => cell(actual, predicted))}
+<td class="share">${percent(classes[actual].recall)}</td></tr>`,
+  );
+  return html`<div class="scroll"><table id="confusion">
+<tr><td></td>${shown.map((at) => html`<th scope="col">${userText(name(at))}</th>`)}<th class="share">recall</th></tr>
+${rows}
+<tr><th class="share">precision</th>${shown.map((at) => html`<td class="share">${percent(classes[at].precision)}</td>`)}</tr>
+</table></div>
+${classes.length > shown.length && html`<p>The ${shown.length} largest of ${whole(classes.length)} classes.</p>`}`;
+}
+
+export function suspectsTable({ columns, suspects }: Report): Markup {
+  if (suspects.length === 0) return html`<p>No label looked more likely wrong than right.</p>`;
+  const shown = columns.slice(0, MOST_COLUMNS);
+  const rows = suspects.slice(0, SUSPECTS_SHOWN).map(
+    ({ line, suspicion, given, suggested, cells }) =>
+      html`<tr><td>${whole(line)}</td><td>${percent(suspicion)}</td><td class="given">${userText(given)}</td>
+<td class="suggested">${userText(suggested)}</td>${shown.map((_, at) => html`<td>${userText(cells[at] ?? '')}</td>`)}</tr>`,
+  );
+  return html`<div class="scroll"><table id="suspects">
+<tr><th>Line</th><th>Suspicion</th><th>Given</th><th>Suggested</th>${shown.map((name) => html`<th>${userText(name)}</th>`)}</tr>
+${rows}
+</table></div>
+${columns.length > shown.length && html`<p>The first ${shown.length} of ${whole(columns.length)} columns.</p>`}`;
+}

@@ -1,0 +1,40 @@
+import type { ScoreSummary } from '../stream/scores.ts';
+import type { Recording } from './recorder.ts';
+
+export interface SuspectRow {
+  line: number;
+  suspicion: number;
+  given: string;
+  suggested: string;
+  /** One for each of the report's `columns`. */
+  cells: readonly string[];
+}
+
+export interface RunSummary
+  extends Pick<ScoreSummary, 'accuracy' | 'balancedAccuracy' | 'baselines' | 'classes' | 'confusion'> {
+  rows: number;
+  /** The name of the column that the predictions were scored against. */
+  scoredAgainst: string;
+  /** The estimate at the end of the run. */
+  noiseRate: number;
+  suspects: number;
+  drifts: number;
+  /** How many examples of the run had been learned at each drift. */
+  driftsAt: readonly number[];
+  /** False if the run ended early. */
+  complete: boolean;
+}
+
+export interface Report {
+  /** What the rows came from, such as a file's name. */
+  source: string;
+  summary: RunSummary;
+  /** The scores are against true labels that the model never saw, rather than the ones it learned from. */
+  againstTruth: boolean;
+  recording: Recording;
+  columns: readonly string[];
+  /** Worst first; the page shows the first `SUSPECTS_SHOWN`. */
+  suspects: readonly SuspectRow[];
+}
+
+export const SUSPECTS_SHOWN = 15;
