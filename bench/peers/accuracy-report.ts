@@ -24,6 +24,7 @@ export function accuracyReport(conditions: ConditionScores[]): string {
   return [
     '### Mean over the cases',
     summary(conditions),
+    ...commonSummary(conditions),
     '### Where a peer wins',
     losses(conditions),
     ...conditions.flatMap(({ condition, cases }) => [`### ${title(condition)}`, details(cases)]),
@@ -61,6 +62,18 @@ function summary(conditions: ConditionScores[]): string {
       row('cases where hrvfl leads', (cases) => `${gaps(cases).filter((gap) => gap > 0).length} of ${cases.length}`),
     ],
   );
+}
+
+/** Where some peer lacks a case, the means again over the rest, so that this peer can be compared too. */
+function commonSummary(conditions: ConditionScores[]): string[] {
+  const isPartial = ({ peers }: CaseScores) => peers.some(({ accuracies }) => measured(accuracies).length === 0);
+  const partial = new Set(conditions.flatMap(({ cases }) => cases.filter(isPartial).map(({ name }) => name)));
+  const common = conditions.map(({ condition, cases }) => ({
+    condition,
+    cases: cases.filter(({ name }) => !partial.has(name)),
+  }));
+  if (partial.size === 0 || common[0].cases.length === 0) return [];
+  return [`### Mean without ${[...partial].join(', ')}, which some peers have not run`, summary(common)];
 }
 
 function losses(conditions: ConditionScores[]): string {
