@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts';
 import type { Encoder } from '../features/encoder.ts';
-import { flatRows } from '../features/flat-rows.ts';
+import { type FlatRows, flatRows } from '../features/flat-rows.ts';
 import { Classes } from '../learner/classes.ts';
 import type { Features, Label, ManyOptions, NumericRows, Predictor } from '../types.ts';
 
@@ -20,18 +20,17 @@ function sourceOf(rows: Rows, count: number, options: ManyOptions): Source {
     if (options.columns !== undefined) throw new InputError('`columns` is for a Matrix or a typed array, not records');
     return { records: rows };
   }
+  // Given the rows themselves, `flatRows` would copy them. One row of zeros has the same columns.
+  const shapeOf = (width: number): FlatRows => flatRows({ rows: 1, columns: width, get: () => 0 }, options, 1);
   if (ArrayBuffer.isView(rows)) {
-    // Any array of the right length shows the shape, and one that is not float64 would be copied.
-    const width = rows.length / count;
-    const { columns } = Number.isInteger(width)
-      ? flatRows(rows.subarray(0, width), options, 1)
-      : flatRows(rows, options, count);
+    if (rows.length % count !== 0) throw new InputError(`${rows.length} values do not make ${count} rows`);
+    const { columns, width } = shapeOf(rows.length / count);
     return { columns, width, copyRow: (row, out) => out.set(rows.subarray(row * width, (row + 1) * width)) };
   }
   const matrix = rows as Exclude<NumericRows, ArrayBufferView>;
   if (typeof matrix?.get !== 'function') throw new InputError('rows must be an array, a typed array or a Matrix');
   checkCount(matrix.rows);
-  const { columns, width } = flatRows({ rows: 1, columns: matrix.columns, get: () => 0 }, options, 1);
+  const { columns, width } = shapeOf(matrix.columns);
   const copyRow = (row: number, out: Float64Array): void => {
     for (let column = 0; column < width; column++) out[column] = matrix.get(row, column);
   };

@@ -5,7 +5,9 @@ import { minimise } from './minimise.ts';
 import { copyTable, type Doubles } from './products.ts';
 import type { RidgeForm } from './ridge-form.ts';
 
-const LARGEST_RIDGE = 1e5;
+/** A loose log-normal prior on the ridge. Without one, a handful of rows is best explained as pure noise. */
+export const USUAL_RIDGE = 32;
+const RIDGE_DOUBT = 3;
 
 /** Closed-form weights for one bank at a time, and the preconditioner of a descent from them. */
 export class RidgeSolver {
@@ -36,9 +38,10 @@ export class RidgeSolver {
       let product = 0;
       for (let i = 0; i < solution.rows * solution.stride; i++) product += solution.values[i] * form.sides.values[i];
       const complexity = this.#cholesky.logDeterminant - form.gram.rows * Math.log(ridge);
-      return complexity + rows * Math.log(Math.max(form.misfit(product, ridge), Number.EPSILON));
+      const oddness = (Math.log(ridge / USUAL_RIDGE) / RIDGE_DOUBT) ** 2;
+      return oddness + complexity + rows * Math.log(Math.max(form.misfit(product, ridge), Number.EPSILON));
     };
-    return minimise(surprise, { start, low, high: Math.max(low, LARGEST_RIDGE), ratio: 4 });
+    return minimise(surprise, { start, low, high: Infinity, ratio: 4 });
   }
 
   /** Sets up the problem, and returns its weights unless rounding swamps the ridge. Zero takes the pseudoinverse. */

@@ -11,7 +11,7 @@ import { minimise } from './minimise.ts';
 import { type ResolvedFitOptions, ridgeOf } from './options.ts';
 import { Primal } from './primal.ts';
 import type { Doubles } from './products.ts';
-import { RidgeSolver } from './ridge-solver.ts';
+import { RidgeSolver, USUAL_RIDGE } from './ridge-solver.ts';
 import { addOpinion } from './scoring.ts';
 
 /** The largest matrix that a fit solves, on a side. */
@@ -20,7 +20,6 @@ export const MOST_UNKNOWNS = 6144;
 const CACHE_BYTES = 2 ** 26;
 /** The least ridge that rounding in the Gram matrix allows, for each term of its sums. */
 const LEAST_RIDGE = { single: 1e-5, precise: 1e-9 };
-const FIRST_RIDGE = 32;
 /** A robust loss pulls about half as hard as the squared loss, for which the ridge is chosen. */
 const ROBUST_RIDGE_SHARE = 0.5;
 const CLOSED_FORM: Outcome = { iterations: 0, converged: true };
@@ -122,7 +121,7 @@ export class Trainer {
     if (options.solver === 'pseudoinverse') return posed(0);
     if (options.C !== 'auto') return posed(ridgeOf(options.C, options));
     const share = options.loss === 'squared' ? 1 : ROBUST_RIDGE_SHARE;
-    const start = before ? before.ridge / share : FIRST_RIDGE;
+    const start = before ? before.ridge / share : USUAL_RIDGE;
     const problem = posed(share * this.#solver.likeliestRidge(bank, this.design.count, start, this.#leastRidge));
     if (this.design.layout.sparse === 0 || options.steps === 'plain') return problem;
     return { ...problem, tokenRidge: before?.tokenRidge ?? this.#bestTokenRidge(problem) };
