@@ -1,24 +1,18 @@
-import { isAscii } from 'node:buffer';
 import { type Batch, csvLine, withOwnColumns } from '../../connectors/files/index.ts';
+import type { SuspectRow } from '../report/types.ts';
 import type { LearnManyResult } from '../types.ts';
 
 /** A label is suspect when it is more likely wrong than right. */
 const SUSPECT_ABOVE = 0.5;
 
-interface Suspect {
-  suspicion: number;
-  line: number;
-  /** Bytes, because a string made from the row's cells could keep its whole block in memory. */
-  csv: Buffer;
-}
-
 /** Counts the rows whose labels are probably wrong, and keeps the worst of them. */
 export class Suspects {
   /** How many there were, kept or not. */
   count = 0;
+  /** The names of the rows' cells. */
+  header: readonly string[] = [];
   readonly #limit: number;
-  #kept: Suspect[] = [];
-  #header: readonly string[] = [];
+  #kept: SuspectRow[] = [];
   /** What a row must now exceed to be among the worst. */
   #bar = SUSPECT_ABOVE;
 
@@ -28,32 +22,43 @@ export class Suspects {
   }
 
   add(batch: Batch, result: LearnManyResult): void {
-    this.#header = batch.header;
+    this.header = batch.header;
     for (let row = 0; row < batch.lines.length; row++) {
       const suspicion = result.suspicion[row];
       if (!(suspicion > SUSPECT_ABOVE)) continue;
       this.count++;
       if (this.#limit === 0 || suspicion <= this.#bar) continue;
-      const line = batch.lines[row];
       const given = String(batch.labels[row]);
-      const cells = [
-        String(line),
-        suspicion.toFixed(4),
+      const suggested = likeliestOther(result, row, given);
+      // Copied, because a cell that is a slice of its block would hold the whole block in memory.
+      this.#kept.push({
+        line: batch.lines[row],
+        suspicion,
         given,
-        likeliestOther(result, row, given),
-        ...batch.cells(row),
-      ];
-      this.#kept.push({ suspicion, line, csv: Buffer.from(csvLine(cells)) });
+        suggested,
+        cells: structuredClone(batch.cells(row)),
+      });
       if (this.#kept.length >= 2 * this.#limit) this.#keepWorst();
     }
   }
 
-  /** Worst first. The byte-order mark tells Excel that the text is UTF-8. */
-  toCsv(): Buffer {
+  worst(count: number): SuspectRow[] {
     this.#keepWorst();
-    const header = csvLine(withOwnColumns(['line', 'suspicion', 'given_label', 'suggested_label'], this.#header));
-    const body = Buffer.concat([Buffer.from(header), ...this.#kept.map(({ csv }) => csv)]);
-    return isAscii(body) ? body : Buffer.concat([Buffer.from('\uFEFF'), body]);
+    return this.#kept.slice(0, count);
+  }
+
+  toCsv(count: number): string {
+    const header = withOwnColumns(['line', 'suspicion', 'given_label', 'suggested_label'], this.header);
+    const rows = this.worst(count).map(({ line, suspicion, given, suggested, cells }) => [
+      String(line),
+      suspicion.toFixed(4),
+      given,
+      suggested,
+      ...cells,
+    ]);
+    const text = [header, ...rows].map(csvLine).join('');
+    // Excel needs a byte-order mark to read UTF-8.
+    return /\P{ASCII}/u.test(text) ? `\uFEFF${text}` : text;
   }
 
   #keepWorst(): void {

@@ -99,11 +99,12 @@ describe('a bad row late in the file', () => {
 
   it('stops the run, which keeps what it learned and found', () => {
     const { run, read } = workspace({ 'rows.csv': broken });
-    const { status, stdout, stderr } = run('learn rows.csv --model m --suspects s.csv --json');
+    const { status, stdout, stderr } = run('learn rows.csv --model m --suspects s.csv --report r.html --json');
     expect(status).toBe(1);
     expect(stderr).toMatch(/rows.csv: line 4002: expected 4 cells but found 2\n.*4,000 rows, which m keeps/);
     expect(JSON.parse(stdout)).toMatchObject({ learned: 4000, complete: false });
     expect(sameBytes(read('m'), trained(ROWS).snapshot())).toBe(true);
+    expect(String(read('r.html'))).toMatch(/rows\.csv[^]*<svg/);
     expect(parseCsv(read('s.csv')).length).toBeGreaterThan(500);
   });
 

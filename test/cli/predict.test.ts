@@ -91,6 +91,7 @@ describe('a batch model', () => {
     const fitted = fit(
       ROWS.map(({ features }) => features),
       ROWS.map(({ label }) => label),
+      { model: 'rvfl' },
     );
     const { succeed, json, run, model } = workspace({ m: fitted.snapshot() });
     const answers = parseCsv(succeed('predict -m m', toCsv(NEW))).map(({ prediction }) => prediction);

@@ -1,13 +1,16 @@
 import { existsSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { quote } from '../../../connectors/files/errors.ts';
 import { loadModel, type ReadOptions, replaceFile, saveModel } from '../../../connectors/files/index.ts';
 import { type ClassifierOptions, OnlineClassifier } from '../../index.ts';
+import { Recorder } from '../../report/recorder.ts';
+import { SUSPECTS_SHOWN } from '../../report/types.ts';
 import { checkDestinations } from '../destinations.ts';
 import { count, positive } from '../flag-values.ts';
 import { percent, plural, whole } from '../format.ts';
 import { abortOnClosedOutput, abortOnInterrupt } from '../interrupt.ts';
-import { LearningRun } from '../learning-run.ts';
+import { actualLabels, LearningRun } from '../learning-run.ts';
 import { addModelOptions, checkSavedOptions, modelOptions } from '../model-options.ts';
 import { addReadOptions, columnsOf, describeFailure, inputOf, type ReadFlags, readOptions } from '../read-options.ts';
 import { formatSummary, looksSorted, summarize } from '../summary.ts';
@@ -58,13 +61,15 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
   const reading = { ...readOptions(flags), ...columnsOf(model), label, truth, weight, trusted, required, signal };
 
   const run = new LearningRun(model);
-  const suspects = new Suspects(flags.suspects ? flags.maxSuspects : 0);
+  const suspects = new Suspects(Math.max(flags.suspects ? flags.maxSuspects : 0, flags.report ? SUSPECTS_SHOWN : 0));
+  const recorder = new Recorder();
   const progress = showProgress();
   let savedAt = 0;
   let failure: string | undefined;
   try {
     for await (const [batch, result] of run.learn(input.source, reading, flags.late ?? false)) {
       suspects.add(batch, result);
+      if (flags.report) recorder.addMany(actualLabels(batch), result, batch.labels);
       progress.update(() => describeProgress(run));
       if (flags.model && run.learned > 0 && run.seconds - savedAt >= flags.saveEvery) {
         savedAt = run.seconds;
@@ -86,7 +91,20 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
   const summary = summarize(run, { scoredAgainst: truth ?? label, suspects: suspects.count, complete });
   // The model goes first, and no file that fails to be written keeps the others back.
   const saved = await attempt(flags.model, (path) => saveModel(path, model));
-  await attempt(flags.suspects, (path) => replaceFile(path, suspects.toCsv()));
+  await attempt(flags.suspects, (path) => replaceFile(path, suspects.toCsv(flags.maxSuspects)));
+  await attempt(flags.report, async (path) => {
+    const { renderReport } = await import('../../report/page.ts');
+    const about = {
+      source: basename(input.name),
+      summary,
+      againstTruth: truth !== undefined,
+      columns: suspects.header,
+    };
+    await replaceFile(
+      path,
+      renderReport({ ...about, recording: recorder.recording(), suspects: suspects.worst(SUSPECTS_SHOWN) }),
+    );
+  });
   process.stdout.write(flags.json ? `${JSON.stringify(summary)}\n` : formatSummary(summary));
 
   if (flags.suspects && suspects.count > flags.maxSuspects) {
