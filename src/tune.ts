@@ -17,6 +17,7 @@ export const TUNE: Record<string, number> = {
   tmean: 0.2, tdev: 0.5, nmean: 0.2, ndev: 0.3, nhigh: 0.9,
   reachGain: 4, runRate: 0.15, wake: 3.5, flow: -1, thinAfter: 1e9, cgain: 2, cloose: 0.0003, cdev: 0.5,
   leastSkill: 0.15, leastCaution: 0.05, adapt: 0.5,
+  margins: 0, eager0: 0, eager1: 0, eager2: 0, eager3: 0,
   confirm: 10, slack: 0.1, alarm: 60, grace: 600,
   anchors: 0.2, barRate: 0.01, jump: 20, noiseWindow: 1000,
 };

@@ -14,6 +14,14 @@ import { hashWords } from './words.ts';
 const FREELY_ADMITTED = 256;
 const MAX_INDICATORS = 256;
 
+function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+function compareNames(a: string, b: string): number {
+  return compareText(a.toLowerCase(), b.toLowerCase()) || compareText(a, b);
+}
+
 /**
  * Reads a record into scaled inputs and token slots. Reading changes nothing; `learn` then takes in what was new about
  * the record. No result depends on the order of a record's keys.
@@ -81,6 +89,7 @@ export class Encoder extends Part implements ValueSink {
   }
 
   text(field: Field, value: string): void {
+    if (field.role === 'text' && this.#findColumn(field) < 0) this.#addUnplaced(field, NaN);
     hashWords(value, field.hash, (hash) => this.tokens.add(hash, field, false));
   }
 
@@ -96,7 +105,9 @@ export class Encoder extends Part implements ValueSink {
   }
 
   #findColumn(field: Field): number {
-    if (field.column < 0) field.column = this.schema.columnNamed(field.name);
+    if (field.column >= 0) return field.column;
+    field.column = this.schema.columnNamed(field.name);
+    if (field.column >= 0) field.hash = this.schema.hashes[field.column];
     return field.column;
   }
 
@@ -120,7 +131,7 @@ export class Encoder extends Part implements ValueSink {
     const isFirst = schema.cohorts.length === 0;
     const wanted = this.#unplaced
       .filter(({ field }) => freely || field.column >= 0 || this.tokens.vocabulary.slotOf(field.hash) !== undefined)
-      .sort((a, b) => (a.field.name < b.field.name ? -1 : Number(a.field.name > b.field.name)));
+      .sort((a, b) => compareNames(a.field.name, b.field.name));
     const names = new Set(wanted.filter(({ field }) => field.column < 0).map(({ field }) => field.name));
     schema.addColumns([...names].slice(0, LIMITS.inputs - schema.names.length));
     const numbers = wanted.filter(({ field, value }) => this.#findColumn(field) >= 0 && !Number.isNaN(value));

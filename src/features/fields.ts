@@ -13,12 +13,18 @@ export interface ColumnRoles {
 
 type Role = keyof ColumnRoles | 'auto';
 
+/** Letter case is left out, so that a header in capitals gives the same model. */
+export function hashName(name: string): number {
+  return hashText(name.toLowerCase(), 0);
+}
+
 const MAX_CACHED = 40_000;
 
 /** A place in a record. Fields only cache look-ups: dropping them changes no result. */
 export class Field {
   readonly name: string;
-  readonly hash: number;
+  /** Seeds its tokens and weights. The schema gives another to a name that differs from an earlier one only in case. */
+  hash: number;
   readonly role: Role;
   /** The schema's column and numeric input for this name, once the reader has found them. */
   column = -1;
@@ -30,7 +36,7 @@ export class Field {
 
   constructor(name: string, role: Role) {
     this.name = name;
-    this.hash = hashText(name, 0);
+    this.hash = hashName(name);
     this.role = role;
   }
 }

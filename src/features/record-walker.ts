@@ -69,7 +69,8 @@ export class RecordWalker {
       const value = (record as Record<string, unknown>)[key];
       this.#count(1);
       if (typeof value === 'number') this.number(field, value);
-      else this.#other(field, value, depth);
+      // Decoders of Avro and Protobuf leave enumerable methods on their records' prototypes.
+      else if (typeof value !== 'function' || Object.hasOwn(record, key)) this.#other(field, value, depth);
     }
   }
 

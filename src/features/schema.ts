@@ -1,5 +1,6 @@
 import { hashText } from '../random.ts';
 import type { Stateful } from '../snapshot/state.ts';
+import { hashName } from './fields.ts';
 
 interface Saved {
   names: string[];
@@ -15,6 +16,7 @@ interface Saved {
  */
 export class Schema implements Stateful<Saved> {
   readonly names: string[] = [];
+  readonly hashes: number[] = [];
   /** The number of columns after each record that brought new ones. */
   readonly cohorts: number[] = [];
   /** For each input, its column, and the hash from which its random weights are drawn. */
@@ -27,6 +29,7 @@ export class Schema implements Stateful<Saved> {
   /** How many of the first cohort's columns came as numbers. They are the first inputs. */
   firstNumbers = 0;
   readonly #columns = new Map<string, number>();
+  readonly #takenHashes = new Set<number>();
 
   get inputCount(): number {
     return this.columnOf.length;
@@ -39,6 +42,9 @@ export class Schema implements Stateful<Saved> {
   addColumns(names: readonly string[]): void {
     for (const name of names) {
       this.#columns.set(name, this.names.push(name) - 1);
+      const hash = this.#takenHashes.has(hashName(name)) ? hashText(name, 1) : hashName(name);
+      this.#takenHashes.add(hash);
+      this.hashes.push(hash);
       this.numericInput.push(-1);
       this.indicators.push(0);
     }
@@ -47,7 +53,7 @@ export class Schema implements Stateful<Saved> {
 
   /** The identity of a numeric input is its name's hash, and that of an indicator is its token's. */
   addInput(column: number, identity: number): number {
-    if (identity === hashText(this.names[column], 0)) this.numericInput[column] = this.inputCount;
+    if (identity === this.hashes[column]) this.numericInput[column] = this.inputCount;
     else {
       this.indicators[column]++;
       this.indicatorCount++;

@@ -14,6 +14,7 @@ export class Tokens {
   readonly fresh: number[] = [];
   readonly #hashes: number[] = [];
   readonly #fields: Field[] = [];
+  readonly #isCategory: boolean[] = [];
   #length = 0;
   #unknown: number[] = [];
   /** Positions of the category values that have no indicator. */
@@ -39,8 +40,6 @@ export class Tokens {
     this.#fields[this.#length] = field;
     this.#isCategory[this.#length++] = isCategory;
   }
-
-  readonly #isCategory: boolean[] = [];
 
   /** Finds the tokens' slots, and sets their indicators in the raw row. */
   resolve(raw: Table<Float64Array>): void {
@@ -74,7 +73,7 @@ export class Tokens {
   /** After `learn`: the record's category values that have no indicator, in slot order. */
   unindicated(): readonly { slot: number; field: Field }[] {
     if (this.#candidates.length === 0) return NONE;
-    return this.#located(this.#candidates).sort((a, b) => a.slot - b.slot);
+    return this.#located(this.#candidates).sort((a, b) => a.slot - b.slot || a.field.column - b.field.column);
   }
 
   /** Each known token's slot, with the field that it came from. */

@@ -91,7 +91,7 @@ export class Learner extends Part {
       thinAfter: TUNE.thinAfter,
     });
     this.state = {
-      counts: statefulFields(this.struct, 'examples', 'trustedExamples', 'scored', 'observedAccuracy'),
+      counts: statefulFields(this.struct, 'examples', 'trustedExamples', 'scored', 'observedAccuracy', 'correctsFlips'),
       drifts: 0,
       classes: this.classes,
       classExamples: this.classExamples,

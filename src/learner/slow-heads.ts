@@ -139,7 +139,7 @@ export class SlowHeads extends BatchedHeads {
     const factored = this.#preconditioner.factors[head].state.age;
     if (factored === 0) return state.adopted ? 0 : gain;
     const age = Math.min(window, head === YOUNG ? state.youngAge : state.age);
-    return (gain * factored) / Math.max(age, factored / TUNE.maxBoost);
+    return (gain * state.caution ** -TUNE[`eager${head}`] * factored) / Math.max(age, factored / TUNE.maxBoost);
   }
 
   #followMoment(skill: number): void {

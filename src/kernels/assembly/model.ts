@@ -83,8 +83,11 @@ function weighLabel(model: Model, label: i32): f64 {
 /** Updates the noise meter, the calibrator and the blend. */
 function learnReliability(model: Model): void {
   const blend = model.blend, classes = blend.classes, lesson = model.lesson, likeliest = blend.likeliest;
-  if (lesson.trusted) learnTrusted(model.calibrator, blend, lesson.label);
-  else {
+  if (lesson.trusted) {
+    learnTrusted(model.calibrator, blend, lesson.label);
+    // Estimated rates may take overlap for noise, but now there is something to check them against.
+    if (model.calibrator.inUse) model.correctsFlips = true;
+  } else {
     let runnerUp = f32.NEGATIVE_INFINITY;
     for (let c = 0; c < classes.columns; c++) {
       const logit = classes.get(PerClass.Logit, c);

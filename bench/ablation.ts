@@ -1,0 +1,58 @@
+// What each part of the learner is worth, on the 15 cases, with wrong labels and with corrupted inputs.
+import type { ClassifierOptions } from 'hrvfl';
+import { CASES, loadCase, NOISE_LEVELS, uniform } from './cases.ts';
+import { accuracy, benchArguments, type Row, run } from './prequential.ts';
+import { mean, table } from './table.ts';
+
+const { folder, seeds } = benchArguments(3);
+
+const VARIANTS: Record<string, ClassifierOptions> = {
+  default: {},
+  "`loss: 'squared'`": { loss: 'squared' },
+  "`loss: 'huber'`": { loss: 'huber' },
+  '`oneSided: false`': { oneSided: false },
+  '`momentum: 0`': { momentum: 0 },
+  '`hidden: 0`': { hidden: 0 },
+  '`hidden: 512`': { hidden: 512 },
+  "`heads: 'plain'`": { heads: 'plain' },
+  "`heads: 'plain', loss: 'squared'`": { heads: 'plain', loss: 'squared' },
+  '`layers: 3` (edRVFL)': { layers: 3 },
+  "`layers: 3, depth: 'stacked'` (dRVFL)": { layers: 3, depth: 'stacked' },
+};
+
+/** In one row in ten, each number has an even chance of being a hundred times too large, with either sign. */
+function corrupted(rows: readonly Row[], seed: number): Row[] {
+  const random = uniform(2000 + seed);
+  const spoil = (value: unknown): unknown =>
+    typeof value === 'number' && random() < 0.5 ? value * (random() < 0.5 ? 100 : -100) : value;
+  return rows.map((row) => {
+    if (random() >= 0.1) return row;
+    return { ...row, features: Object.fromEntries(Object.entries(row.features).map(([name, value]) => [name, spoil(value)])) };
+  });
+}
+
+const conditions = [
+  ...NOISE_LEVELS.map((noise) => (name: string, seed: number) => loadCase(folder, name, { noise, seed })),
+  (name: string, seed: number) => corrupted(loadCase(folder, name, { seed }), seed),
+];
+const scores = Object.keys(VARIANTS).map(() => conditions.map((): number[] => []));
+const seconds = Object.keys(VARIANTS).map(() => 0);
+for (const [column, load] of conditions.entries()) {
+  for (const name of CASES) {
+    for (const seed of seeds) {
+      const rows = load(name, seed);
+      Object.values(VARIANTS).forEach((options, variant) => {
+        const start = performance.now();
+        scores[variant][column].push(accuracy(run(rows, { seed, ...options })));
+        seconds[variant] += (performance.now() - start) / 1000;
+      });
+    }
+  }
+}
+
+const rows = Object.keys(VARIANTS).map((title, variant) => [
+  title,
+  ...scores[variant].map((values) => (100 * mean(values)).toFixed(2)),
+  (seconds[variant] / seconds[0]).toFixed(1),
+]);
+console.log(table(['options', 'clean', '20% noise', '40% noise', 'corrupted inputs', 'relative time'], rows));
