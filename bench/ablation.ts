@@ -27,7 +27,10 @@ function corrupted(rows: readonly Row[], seed: number): Row[] {
     typeof value === 'number' && random() < 0.5 ? value * (random() < 0.5 ? 100 : -100) : value;
   return rows.map((row) => {
     if (random() >= 0.1) return row;
-    return { ...row, features: Object.fromEntries(Object.entries(row.features).map(([name, value]) => [name, spoil(value)])) };
+    return {
+      ...row,
+      features: Object.fromEntries(Object.entries(row.features).map(([name, value]) => [name, spoil(value)])),
+    };
   });
 }
 

@@ -1,5 +1,15 @@
 // Drift events and recovery: real data whose classes swap, streams that must raise no event, and generated drifts.
-import { abrupt, boundaryNoise, bursts, evenNoise, gradual, recurring, scaleInputs, swapClasses, syntheticStream } from 'hrvfl/stream';
+import {
+  abrupt,
+  boundaryNoise,
+  bursts,
+  evenNoise,
+  gradual,
+  recurring,
+  scaleInputs,
+  swapClasses,
+  syntheticStream,
+} from 'hrvfl/stream';
 import { CASES, loadCase, NOISE_LEVELS } from './cases.ts';
 import { accuracy, benchArguments, type Row, run } from './prequential.ts';
 import { mean, percent, table } from './table.ts';
@@ -16,7 +26,12 @@ function swapRow(name: string, noise: number): (string | number)[] {
     const swapped = run(swapClasses(rows, { classes: classesOf(rows), when: abrupt(at) }), { seed });
     const fresh = run(swapped.rows.slice(at, at + 2000), { seed });
     const { drifts } = swapped;
-    return { events: drifts.length, delay: drifts[0] - at, own: accuracy(swapped, at + 1000, at + 2000), fresh: accuracy(fresh, 1000) };
+    return {
+      events: drifts.length,
+      delay: drifts[0] - at,
+      own: accuracy(swapped, at + 1000, at + 2000),
+      fresh: accuracy(fresh, 1000),
+    };
   });
   const average = (key: 'delay' | 'own' | 'fresh'): number => mean(trials.map((trial) => trial[key]));
   const events = trials.map((trial) => trial.events).join(', ');
@@ -45,9 +60,12 @@ const GENERATED: Record<string, (seed: number) => Iterable<Row>> = {
   'inputs × 1,000 at row 10,000': (seed) => scaleInputs(stream(seed), { factor: 1000, when: abrupt(10_000) }),
   'inputs × 5 at row 10,000': (seed) => scaleInputs(stream(seed), { factor: 5, when: abrupt(10_000) }),
   'inputs ÷ 1,000 at row 10,000': (seed) => scaleInputs(stream(seed), { factor: 0.001, when: abrupt(10_000) }),
-  'inputs growing 100-fold over rows 10,000 to 30,000': (seed) => scaleInputs(stream(seed), { factor: 100, when: gradual(10_000, 30_000) }),
-  '40% noise for 1,000 of every 5,000 rows': (seed) => evenNoise(stream(seed), { rate: 0.4, when: bursts({ every: 5000, length: 1000 }), seed }),
-  '20% noise, near the boundary': (seed) => boundaryNoise(stream(seed), { rate: 0.2, margin: (row) => row.margin, seed }),
+  'inputs growing 100-fold over rows 10,000 to 30,000': (seed) =>
+    scaleInputs(stream(seed), { factor: 100, when: gradual(10_000, 30_000) }),
+  '40% noise for 1,000 of every 5,000 rows': (seed) =>
+    evenNoise(stream(seed), { rate: 0.4, when: bursts({ every: 5000, length: 1000 }), seed }),
+  '20% noise, near the boundary': (seed) =>
+    boundaryNoise(stream(seed), { rate: 0.2, margin: (row) => row.margin, seed }),
 };
 
 function generatedRow([title, make]: (typeof generated)[number]): string[] {
@@ -57,11 +75,24 @@ function generatedRow([title, make]: (typeof generated)[number]): string[] {
 }
 
 const generated = Object.entries(GENERATED);
-const swaps = ['twonorm', 'magic', 'spambase', 'pendigits', 'adult'].flatMap((name) => [swapRow(name, 0), swapRow(name, 0.2)]);
-console.log(table(['classes swap on', 'noise', 'events by seed', 'rows to the event', 'accuracy after', 'a new model'], swaps), '\n');
+const swaps = ['twonorm', 'magic', 'spambase', 'pendigits', 'adult'].flatMap((name) => [
+  swapRow(name, 0),
+  swapRow(name, 0.2),
+]);
+console.log(
+  table(['classes swap on', 'noise', 'events by seed', 'rows to the event', 'accuracy after', 'a new model'], swaps),
+  '\n',
+);
 const quiet = [
-  quietRow('steady noise of 0, 20 or 40%', (name, seed) => NOISE_LEVELS.map((noise) => loadCase(folder, name, { noise, seed }))),
+  quietRow('steady noise of 0, 20 or 40%', (name, seed) =>
+    NOISE_LEVELS.map((noise) => loadCase(folder, name, { noise, seed })),
+  ),
   quietRow('noise rising from 0 to 40%, at once or slowly', risingNoise),
 ];
 console.log(table([`the ${SHUFFLED.length} shuffled sets`, 'runs', 'drift events'], quiet), '\n');
-console.log(table(['generated, 30,000 rows', 'events by seed', 'accuracy from row 10,000', 'last 2,000 rows'], generated.map(generatedRow)));
+console.log(
+  table(
+    ['generated, 30,000 rows', 'events by seed', 'accuracy from row 10,000', 'last 2,000 rows'],
+    generated.map(generatedRow),
+  ),
+);

@@ -40,10 +40,17 @@ function balancedAccuracy({ model, rows, results }: Run): number {
 function evenNoiseRow(name: string): string[] {
   const cases = NOISE_LEVELS.map((noise) => seeds.map((seed) => loadCase(folder, name, { noise, seed })));
   const plain = cases.map((bySeed) => bySeed.map((rows, seed) => run(rows, { seed })));
-  const trusted = cases.map((bySeed) => bySeed.map((rows, seed) => run(withTrusted(rows, TRUSTED_SHARE, seed), { seed })));
+  const trusted = cases.map((bySeed) =>
+    bySeed.map((rows, seed) => run(withTrusted(rows, TRUSTED_SHARE, seed), { seed })),
+  );
   return [
     name,
-    ...plain.map((runs) => meanAndDeviation(runs.map(({ model }) => model.stats().noiseRate), fixed(3))),
+    ...plain.map((runs) =>
+      meanAndDeviation(
+        runs.map(({ model }) => model.stats().noiseRate),
+        fixed(3),
+      ),
+    ),
     mean(plain[1].map(suspicionAuc)).toFixed(3),
     trusted.map((runs) => mean(runs.map(calibrationError)).toFixed(3)).join(' / '),
     plain.map((runs) => mean(runs.map(calibrationError)).toFixed(3)).join(' / '),
@@ -62,7 +69,9 @@ function oneWayRows(name: string): string[][] {
       flipped.map((rows, seed) => run(rows, { seed, flipRates: 'estimate' })),
       flipped.map((rows, seed) => run(rows, { seed, flipRates: { [from]: { [to]: 0.4 } } })),
     ];
-    const reported = uncorrected.map(({ model }) => model.stats().classes.find(({ label }) => label === from)?.noiseRate ?? 0);
+    const reported = uncorrected.map(
+      ({ model }) => model.stats().classes.find(({ label }) => label === from)?.noiseRate ?? 0,
+    );
     const scores = [uncorrected, ...corrected].map((runs) => meanAndDeviation(runs.map(secondHalf)));
     return [name, `\`${from}\``, cleanScore, ...scores, mean(reported).toFixed(2)];
   });
@@ -78,6 +87,15 @@ function rareClassRow(balance: boolean): string[] {
 const estimates = NOISE_LEVELS.map((noise) => `estimate at ${noise}`);
 const evenHeader = ['set', ...estimates, 'suspicion AUC at 0.2', 'calibration error, 2% trusted', 'none trusted'];
 console.log(table(evenHeader, ['twonorm', 'magic', 'spambase', 'pendigits', 'adult'].map(evenNoiseRow)), '\n');
-const oneWayHeader = ['set', '40% flipped of', 'clean', 'uncorrected', '2% trusted', 'estimated', 'stated', 'reported rate'];
+const oneWayHeader = [
+  'set',
+  '40% flipped of',
+  'clean',
+  'uncorrected',
+  '2% trusted',
+  'estimated',
+  'stated',
+  'reported rate',
+];
 console.log(table(oneWayHeader, ['magic', 'twonorm', 'adult'].flatMap(oneWayRows), 2), '\n');
 console.log(table(['mammography, balanced accuracy', 'clean', '20% noise'], [false, true].map(rareClassRow)));

@@ -14,8 +14,16 @@ const rows = names.map((name) => {
   const clean = loadCase(folder, name);
   const counts = new Map<string, number>();
   for (const { truth } of clean) counts.set(truth, (counts.get(truth) ?? 0) + 1);
-  const scores = [0, 0.2].map((noise) => seeds.map((seed) => accuracy(run(loadCase(folder, name, { noise, seed }), { seed }))));
+  const scores = [0, 0.2].map((noise) =>
+    seeds.map((seed) => accuracy(run(loadCase(folder, name, { noise, seed }), { seed }))),
+  );
   const majority = percent(Math.max(...counts.values()) / clean.length);
-  return [name, clean.length.toLocaleString('en-US'), counts.size, majority, ...scores.map((values) => meanAndDeviation(values))];
+  return [
+    name,
+    clean.length.toLocaleString('en-US'),
+    counts.size,
+    majority,
+    ...scores.map((values) => meanAndDeviation(values)),
+  ];
 });
 console.log(table(['set', 'rows', 'classes', 'majority', 'clean', '20% noise'], rows));

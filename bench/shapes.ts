@@ -15,8 +15,10 @@ const random = uniform(0);
 const pick = (count: number): number => Math.floor(random() * count);
 const record = (count: number, entry: (i: number) => [string, unknown]): object =>
   Object.fromEntries(Array.from({ length: count }, (_, i) => entry(i)));
-const numbers = (count: number) => (label: number) => record(count, (i) => [`x${i}`, random() + 0.3 * Math.sin(label * (i + 1))]);
-const word = (label: number): string => `w${(pick(pick(20_000) + 1) + label).toString(26)}`.replace(/\d/g, (digit) => 'qrstuvwxyz'[+digit]);
+const numbers = (count: number) => (label: number) =>
+  record(count, (i) => [`x${i}`, random() + 0.3 * Math.sin(label * (i + 1))]);
+const word = (label: number): string =>
+  `w${(pick(pick(20_000) + 1) + label).toString(26)}`.replace(/\d/g, (digit) => 'qrstuvwxyz'[+digit]);
 
 const SHAPES: Record<string, Shape> = {
   '2 numbers': { rows: 400_000, record: numbers(2) },
@@ -26,9 +28,18 @@ const SHAPES: Record<string, Shape> = {
   '20 numbers, 10 classes': { rows: 100_000, classes: 10, record: numbers(20) },
   '20 numbers, 100 classes': { rows: 50_000, classes: 100, record: numbers(20) },
   '20 numbers, 3 layers': { rows: 50_000, options: { layers: 3 }, record: numbers(20) },
-  '10 categories of 50 values': { rows: 200_000, record: (label) => record(10, (i) => [`c${i}`, `v${pick(49) + label}`]) },
-  'text of 30 words': { rows: 100_000, record: (label) => ({ text: Array.from({ length: 30 }, () => word(label)).join(' ') }) },
-  '10 of 5,000 keys': { rows: 100_000, record: (label) => record(10, () => [`k${pick(4900) + 100 * label}`, random()]) },
+  '10 categories of 50 values': {
+    rows: 200_000,
+    record: (label) => record(10, (i) => [`c${i}`, `v${pick(49) + label}`]),
+  },
+  'text of 30 words': {
+    rows: 100_000,
+    record: (label) => ({ text: Array.from({ length: 30 }, () => word(label)).join(' ') }),
+  },
+  '10 of 5,000 keys': {
+    rows: 100_000,
+    record: (label) => record(10, () => [`k${pick(4900) + 100 * label}`, random()]),
+  },
 };
 
 function microseconds(calls: number, call: (i: number) => unknown): number {
@@ -49,7 +60,11 @@ function measure({ rows, classes = 2, options, record: make }: Shape): string[] 
   const short = microseconds(rows / 10, learn(new OnlineClassifier(options)));
   const learnAgain = learn(new OnlineClassifier(options));
   let longest = 0;
-  for (let i = 0; i < rows / 4; i++) longest = Math.max(longest, microseconds(1, () => learnAgain(i)));
+  for (let i = 0; i < rows / 4; i++)
+    longest = Math.max(
+      longest,
+      microseconds(1, () => learnAgain(i)),
+    );
   const snapshot = model.snapshot();
   return [
     rounded(rows),
@@ -63,5 +78,21 @@ function measure({ rows, classes = 2, options, record: make }: Shape): string[] 
 }
 
 measure(SHAPES['2 numbers']);
-const header = ['shape', 'rows', '`learn` µs, a tenth of them', '`learn` µs, all', 'longest `learn` ms', '`predict` µs', '`explain` µs', 'snapshot MB', '`snapshot` ms', '`restore` ms'];
-console.log(table(header, Object.entries(SHAPES).map(([title, shape]) => [title, ...measure(shape)])));
+const header = [
+  'shape',
+  'rows',
+  '`learn` µs, a tenth of them',
+  '`learn` µs, all',
+  'longest `learn` ms',
+  '`predict` µs',
+  '`explain` µs',
+  'snapshot MB',
+  '`snapshot` ms',
+  '`restore` ms',
+];
+console.log(
+  table(
+    header,
+    Object.entries(SHAPES).map(([title, shape]) => [title, ...measure(shape)]),
+  ),
+);

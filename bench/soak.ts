@@ -25,4 +25,10 @@ for (const { id, features, label, truth } of stream) {
   correct = 0;
   start = performance.now();
 }
-console.log(table(['events', 'events/s, with generating', 'process MB', 'snapshot MB', 'accuracy', 'drifts', 'not finite'], rows, 0));
+console.log(
+  table(
+    ['events', 'events/s, with generating', 'process MB', 'snapshot MB', 'accuracy', 'drifts', 'not finite'],
+    rows,
+    0,
+  ),
+);

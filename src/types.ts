@@ -101,9 +101,9 @@ export interface Explanation {
   prediction: Prediction;
   /** The class that the effects are measured against: the likeliest other one. */
   against: Label | null;
-  /** The log-odds of the prediction against that class with every input missing. */
+  /** What the inputs leave of the log-odds against that class: a typical record's, and any local correction. */
   baseline: number;
-  /** How far each input moved those log-odds, largest in size first. */
+  /** How far each input moved the log-odds by differing from a typical record, largest in size first. */
   inputs: { input: string; effect: number }[];
 }
 

@@ -7,6 +7,7 @@ import { TUNE } from '../tune.ts';
 // The rows of the statistics table, as in the scaling kernel.
 const GAIN = 1;
 const COUNT = 4;
+const CHANCES = 5;
 const ROWS = 7;
 
 /** Turns a row of raw numbers into inputs of about unit size, from running statistics that shrug off outliers. */
@@ -48,6 +49,12 @@ export class Scaler extends Part {
   markIndicator(input: number): void {
     this.#statistics.set(GAIN, input, TUNE.indicator);
     this.#statistics.set(COUNT, input, -1);
+  }
+
+  /** The share of records in which an indicator is on; zero for a number. */
+  indicatorShare(input: number): number {
+    const count = this.#statistics.get(COUNT, input);
+    return count < -1 ? (-1 - count) / this.#statistics.get(CHANCES, input) : 0;
   }
 
   clear(): void {

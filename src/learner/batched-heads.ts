@@ -66,9 +66,9 @@ export abstract class BatchedHeads extends Part {
     slopes.reshape(slopes.rows, 4 * outputs);
   }
 
-  /** `skill` is how far the heads' recent accuracy is from chance (0) towards no mistakes (1). */
-  learnBatch(skill: number): void {
-    this.step(skill);
+  /** `caution` is what the ridge should be multiplied by, given how noisy the labels look. */
+  learnBatch(caution: number): void {
+    this.step(caution);
     this.startBatch();
   }
 
@@ -81,7 +81,7 @@ export abstract class BatchedHeads extends Part {
     }
   }
 
-  protected abstract step(skill: number): void;
+  protected abstract step(caution: number): void;
 
   protected abstract nextBatchSize(): number;
 

@@ -35,7 +35,7 @@ export class Blend extends SoftmaxFilter {
 
   /** Starts from a logit of `scale` times the mean of the banks plus the sparse corrections, all of them alike. */
   adopt(scale: number, noise: number, shares: readonly number[]): void {
-    const { banks, sparseInUse, tokenHeads } = this.#heads;
+    const { banks, sparseInUse, cellHead } = this.#heads;
     const means = new Map([[NOISE_LANE, noise]]);
     for (const { settings, heads } of banks) {
       // The young head is too restless to start with a say.
@@ -43,9 +43,9 @@ export class Blend extends SoftmaxFilter {
       for (let i = 0; i < voters; i++) means.set(settings.lane + i, scale / banks.length / voters);
     }
     for (const head of sparseInUse) {
-      const mean = tokenHeads.includes(head) ? scale / tokenHeads.length : scale;
+      if (head === cellHead) continue;
       // Each sparse lane carries the first slow head's score along with its own.
-      means.set(head.struct.lane, mean).set(SLOW_LANE, (means.get(SLOW_LANE) ?? 0) - mean);
+      means.set(head.struct.lane, scale).set(SLOW_LANE, (means.get(SLOW_LANE) ?? 0) - scale);
     }
     for (const [lane, prior] of this.#priors()) {
       const mean = means.get(lane) ?? 0;

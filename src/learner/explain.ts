@@ -19,14 +19,14 @@ function dot(a: Float32Array, b: Float64Array): number {
 
 /** What one unit of each feature of each row adds to the log-odds, through all the heads. */
 function rowEffects({ heads, blend }: Learner, contrast: Contrast): Float64Array[] {
-  // The sparse heads carry the first slow head's score along with their own.
-  const carried = heads.sparseInUse.map(({ struct }) => struct.lane);
   return heads.banks.map((bank, i) => {
     const effects = new Float64Array(heads.map.width);
     for (const [output, factor] of contrast) {
       for (let head = 0; head < bank.heads; head++) {
-        const lanes = [bank.settings.lane + head, ...(i === 0 && head === 0 ? carried : [])];
-        const weight = lanes.reduce((sum, lane) => sum + blend.weight(lane), 0);
+        const lane = bank.settings.lane + head;
+        // A sparse head carries the score that it corrects along with its own.
+        const carriers = heads.sparseInUse.filter(({ struct }) => struct.baseLane === lane);
+        const weight = carriers.reduce((sum, { struct }) => sum + blend.weight(struct.lane), blend.weight(lane));
         addRow(effects, bank.weights, output * bank.heads + head, factor * weight);
       }
       if (i > 0 || !heads.fast) continue;
@@ -42,50 +42,57 @@ function slotEffect({ blend }: Learner, head: SparseHead, slot: number, contrast
   return score * blend.weight(head.struct.lane);
 }
 
+/** Loads a typical record into the encoder: every number at its centre, and every indicator at its frequency. */
+function readTypical({ encoder: { scaler, inputs } }: Learner): void {
+  scaler.clear();
+  for (let input = 0; input < inputs.columns; input++) scaler.raw.values[input] = scaler.indicatorShare(input) || NaN;
+  scaler.scale();
+}
+
 /**
- * Each input's share of the log-odds, against a record with every input missing. A hidden unit's change is divided
- * among its inputs as they moved its sum: the rescale rule of DeepLIFT (Shrikumar et al., 2017). Shares add up exactly.
+ * Each input's share of the log-odds, against a typical record. A hidden unit's change is divided among its inputs as
+ * they moved its sum: the rescale rule of DeepLIFT (Shrikumar, Greenside and Kundaje, 2017).
  */
 function inputEffects(learner: Learner, contrast: Contrast): Float64Array {
   const { heads, encoder } = learner;
   const { map } = heads;
-  const inputs = encoder.inputs.row(0).slice();
-  const rows = map.rows.map((row) => row.row(0).slice());
-  const sums = map.layers.map((layer) => layer.sums.row(0).slice());
-  const squaredLength = map.length ** 2;
-  encoder.inputs.clear();
+  const tables = [encoder.inputs, ...map.rows, ...map.layers.map(({ sums }) => sums)];
+  const actual = tables.map((table) => table.row(0).slice());
+  readTypical(learner);
   map.apply(map.struct.usualLength, map.struct.lengthGain);
+  const [inputs, ...moves] = actual.map((values, i) => values.map((value, at) => value - tables[i].values[at]));
+  const [rows, sums] = [moves.slice(0, map.rows.length), moves.slice(map.rows.length)];
 
   const effects = rowEffects(learner, contrast);
   const slopes = new Float64Array(inputs.length);
   for (let layer = map.layers.length - 1; layer >= 0; layer--) {
-    const { sums: blankSums, inputWeights, layerWeights } = map.layers[layer];
+    const { inputWeights, layerWeights } = map.layers[layer];
     const [row, at] = [map.rows.indexOf(map.rowOf(layer)), map.columnOf(layer)];
-    const throughSums = Float64Array.from(sums[layer], (sum, unit) => {
-      const moved = sum - blankSums.get(0, unit);
-      return moved === 0
-        ? 0
-        : (effects[row][at + unit] * (rows[row][at + unit] - map.rows[row].get(0, at + unit))) / moved;
-    });
-    for (let i = 0; i < inputWeights.rows; i++) if (inputs[i] !== 0) slopes[i] += dot(inputWeights.row(i), throughSums);
+    const bySum = new Float64Array(sums[layer]).map(
+      (sum, unit) => sum && (effects[row][at + unit] * rows[row][at + unit]) / sum,
+    );
+    for (let i = 0; i < inputWeights.rows; i++) if (inputs[i] !== 0) slopes[i] += dot(inputWeights.row(i), bySum);
     for (let unit = 0; unit < layerWeights.rows; unit++) {
       const before = effects[map.rows.indexOf(map.rowOf(layer - 1))];
-      before[map.columnOf(layer - 1) + unit] += dot(layerWeights.row(unit), throughSums);
+      before[map.columnOf(layer - 1) + unit] += dot(layerWeights.row(unit), bySum);
     }
   }
-  const ofLength = effects.reduce((sum, own, row) => sum + own[1] * (rows[row][1] - map.rows[row].get(0, 1)), 0);
+  const ofLength = effects.reduce((sum, own, row) => sum + own[1] * rows[row][1], 0);
+  const squaredDistance = inputs.reduce((sum, move) => sum + move * move, 0);
   return slopes.map((slope, i) => {
+    if (inputs[i] === 0) return 0;
     const linear =
       i < map.links
         ? effects.reduce((sum, own) => sum + own[map.linksAt + i], 0)
         : slotEffect(learner, heads.tailHead, i - map.links, contrast);
-    return inputs[i] === 0 ? 0 : inputs[i] * (slope + linear + (ofLength * inputs[i]) / squaredLength);
+    return inputs[i] * (slope + linear + (ofLength * inputs[i]) / squaredDistance);
   });
 }
 
 /** Explains the prediction that the learner has just made. */
 export function explain(learner: Learner): Omit<Explanation, 'prediction'> {
   const { classes, chosen, answer, blend, encoder, heads } = learner;
+  const { schema, scaler, tokens } = encoder;
   if (classes.size < 2) return { against: null, baseline: 0, inputs: [] };
   let rival = chosen === 0 ? 1 : 0;
   for (let i = 0; i < classes.size; i++) if (i !== chosen && answer.logit(i) > answer.logit(rival)) rival = i;
@@ -101,11 +108,14 @@ export function explain(learner: Learner): Omit<Explanation, 'prediction'> {
 
   const byName = new Map<string, number>();
   const add = (name: string, effect: number): void => void byName.set(name, (byName.get(name) ?? 0) + effect);
-  for (const [slot, name] of new Map(encoder.tokens.known().map(({ slot, field }) => [slot, field.name]))) {
-    for (const head of heads.tokenHeads) add(name, slotEffect(learner, head, slot, contrast));
+  for (const [slot, name] of new Map(tokens.known().map(({ slot, field }) => [slot, field.name]))) {
+    add(name, slotEffect(learner, heads.tokenHead, slot, contrast));
   }
   inputEffects(learner, contrast).forEach((effect, input) => {
-    if (effect !== 0) add(encoder.schema.names[encoder.schema.columnOf[input]], effect);
+    const share = scaler.indicatorShare(input);
+    const slot = share > 0 ? tokens.vocabulary.slotOf(schema.identities[input]) : undefined;
+    const typical = slot === undefined ? 0 : share * slotEffect(learner, heads.tokenHead, slot, contrast);
+    if (effect !== typical) add(schema.names[schema.columnOf[input]], effect - typical);
   });
   const inputs = Array.from(byName, ([input, effect]) => ({ input, effect }));
   inputs.sort((a, b) => Math.abs(b.effect) - Math.abs(a.effect));

@@ -5,6 +5,7 @@ import { chain, statefulFields } from '../kernels/struct.ts';
 import { Part, type SavedState, statefulList } from '../snapshot/state.ts';
 import { TUNE } from '../tune.ts';
 import type { BatchedHeads } from './batched-heads.ts';
+import { CellHead } from './cell-head.ts';
 import { FastHeads } from './fast-heads.ts';
 import { SLOW_LANE, TAIL_LANE, TOKEN_LANE } from './lanes.ts';
 import type { ResolvedOptions } from './options.ts';
@@ -19,10 +20,12 @@ export class Heads extends Part {
   /** A bank for each row of the map. */
   readonly banks: readonly BatchedHeads[];
   readonly fast: FastHeads | undefined;
-  readonly tokenHeads: readonly SparseHead[];
+  readonly tokenHead: SparseHead;
   readonly tailHead: SparseHead;
+  readonly cellHead: CellHead | undefined;
   protected readonly state;
   readonly #encoder: Encoder;
+  readonly #sparse: readonly SparseHead[];
 
   constructor(arena: Arena, encoder: Encoder, options: ResolvedOptions) {
     super();
@@ -40,28 +43,34 @@ export class Heads extends Part {
       return plain ? new PlainHead(arena, settings) : new SlowHeads(arena, settings, map.linksAt);
     });
     this.fast = plain ? undefined : new FastHeads(arena, map.rows[0], encoder.inputs, fastLane);
-    this.tokenHeads = [TUNE.tokenRidge0, TUNE.tokenRidge1].map(
-      (own, i) => new SparseHead(arena, { source: encoder.tokens.slots, from: 0, lane: TOKEN_LANE + i, ridge: own }),
-    );
+    this.tokenHead = new SparseHead(arena, {
+      source: encoder.tokens.slots,
+      from: 0,
+      lane: TOKEN_LANE,
+      base: 0,
+      ridge: TUNE.tokenRidge,
+    });
     this.tailHead = new SparseHead(arena, {
       source: encoder.inputs,
       from: TUNE.links,
       lane: TAIL_LANE,
+      base: 0,
       ridge: TUNE.tailRidge,
     });
+    this.cellHead = plain ? undefined : new CellHead(arena, map.layers[0].sums, options.seed);
+    this.#sparse = [this.tokenHead, this.tailHead, ...(this.cellHead ? [this.cellHead] : [])];
     chain(this.banks.map(({ struct }) => struct));
-    chain(this.tokenHeads.map(({ struct }) => struct));
     this.state = {
       layers: statefulList(map.layers),
       length: statefulFields(map.struct, 'usualLength', 'lengthGain'),
       banks: statefulList(this.banks),
       fast: statefulList(this.fast ? [this.fast] : []),
-      sparse: statefulList([...this.tokenHeads, this.tailHead]),
+      sparse: statefulList(this.#sparse),
     };
   }
 
   get sparseInUse(): SparseHead[] {
-    return [...this.tokenHeads, this.tailHead].filter(({ weights }) => weights.rows > 0);
+    return this.#sparse.filter(({ weights }) => weights.rows > 0);
   }
 
   /** Follows the number of outputs, and the encoder's inputs and tokens. */
@@ -70,17 +79,25 @@ export class Heads extends Part {
     this.scores.reshape(outputs, this.scores.columns);
     for (const bank of this.banks) bank.resize(outputs);
     this.fast?.resize(outputs);
-    for (const head of this.tokenHeads) head.resize(tokens.vocabulary.size, outputs);
+    this.cellHead?.follow(outputs);
+    this.tokenHead.resize(tokens.vocabulary.size, outputs);
     this.tailHead.resize(Math.max(0, inputs.columns - TUNE.links), outputs);
   }
 
   /** Gives the last record's new tokens their weights, in slots that other tokens may have held. */
   admitTokens(): void {
     const { fresh, vocabulary } = this.#encoder.tokens;
-    for (const head of this.tokenHeads) {
-      head.resize(vocabulary.size, this.scores.rows);
-      for (const slot of fresh) head.forget(slot);
-    }
+    this.tokenHead.resize(vocabulary.size, this.scores.rows);
+    for (const slot of fresh) this.tokenHead.forget(slot);
+  }
+
+  /** `skill` is how far the recent accuracy is from chance (0) towards no mistakes (1). */
+  learnBatch(skill: number): void {
+    // The noisier the labels, the more of them it takes to outweigh a ridge.
+    const signal = Math.max(skill, TUNE.leastSkill) ** 2;
+    const caution = ((1 - signal) / signal + TUNE.leastCaution) ** TUNE.adapt;
+    for (const bank of this.banks) bank.learnBatch(caution);
+    for (const head of this.#sparse) head.setCaution(caution);
   }
 
   renewYoung(): void {

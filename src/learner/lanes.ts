@@ -2,7 +2,8 @@
 // that the blend can leave them off while they sleep.
 
 export const TOKEN_LANE = 0;
-export const TAIL_LANE = 2;
+export const TAIL_LANE = 1;
+export const CELL_LANE = 2;
 /** Holds no score: its parameter is the share of labels that are drawn at random. */
 export const NOISE_LANE = 3;
 /** Four lanes for each bank. The first is the head that the others correct. */

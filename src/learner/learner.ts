@@ -47,6 +47,7 @@ export class Learner extends Part {
   readonly #options: ResolvedOptions;
   readonly #meter: NoiseMeter;
   readonly #statedRates: Table;
+  readonly #truths: Table;
   readonly #detector: DriftDetectorStruct;
 
   constructor(options: ResolvedOptions) {
@@ -62,6 +63,7 @@ export class Learner extends Part {
     this.totals = new Totals(arena);
     this.classExamples = arena.table(Float64Array, 1, 0);
     this.#meter = new NoiseMeter(arena, this.blend);
+    this.#truths = arena.floats(1, 0);
     this.#statedRates = arena.floats(0, 0);
     const leads = arena.floats(1, 4);
     const detector = arena.struct(DriftDetectorStruct, {
@@ -77,6 +79,7 @@ export class Learner extends Part {
       scores: this.heads.scores,
       bank: this.heads.banks[0].struct,
       fast: this.heads.fast?.struct,
+      cells: this.heads.cellHead?.cells,
       blend: this.blend.struct,
       noiseLane: NOISE_LANE,
       calibrator: this.calibrator.struct,
@@ -85,8 +88,15 @@ export class Learner extends Part {
       statedRates: this.#statedRates,
       detector: options.heads === 'blend' ? detector : undefined,
       tally: this.totals.struct,
-      lesson: arena.struct(LessonStruct, { loss: LOSSES.indexOf(options.loss), a, epsilon, oneSided }),
+      lesson: arena.struct(LessonStruct, {
+        loss: LOSSES.indexOf(options.loss),
+        a,
+        epsilon,
+        oneSided,
+        truths: this.#truths,
+      }),
       classExamples: this.classExamples,
+      balances: options.balance,
       givenBias: TUNE.givenBias,
       thinAfter: TUNE.thinAfter,
     });
@@ -143,7 +153,7 @@ export class Learner extends Part {
 
   handle(events: number): void {
     const { heads } = this;
-    if (events & BATCH_FULL) for (const bank of heads.banks) bank.learnBatch(this.#skill());
+    if (events & BATCH_FULL) heads.learnBatch(this.#skill());
     if (events & FAST_SWITCHED) this.blend.followHeads();
     if (events & ALARM) heads.renewYoung();
     if (!(events & DRIFT)) return;
@@ -161,13 +171,14 @@ export class Learner extends Part {
     // Two classes share one score.
     const outputs = size === 2 ? 1 : size;
     heads.resize(outputs);
-    struct.tokenHeads = heads.tokenHeads[0].weights.rows > 0 ? heads.tokenHeads[0].struct.handle : 0;
-    struct.tailHead = heads.tailHead.weights.rows > 0 ? heads.tailHead.struct.handle : 0;
+    for (const name of ['tokenHead', 'tailHead', 'cellHead'] as const) {
+      struct[name] = heads[name]?.weights.rows ? heads[name].struct.handle : 0;
+    }
     this.blend.followHeads();
     if (this.blend.probabilities.columns === size) return;
     for (const part of [this.blend, this.#meter, this.totals]) part.resize(size);
     this.calibrator.resize(size, outputs);
-    this.classExamples.reshape(1, size);
+    for (const table of [this.classExamples, this.#truths]) table.reshape(1, size);
     this.decision.setClasses(labels);
     const { flipRates } = this.#options;
     if (typeof flipRates === 'object') tabulateRates(this.#statedRates, flipRates, labels);
@@ -207,7 +218,7 @@ export class Learner extends Part {
     const { tokens } = this.encoder;
     if (tokens.fresh.length > 0) this.heads.admitTokens();
     // The very first tokens were not scored, so they teach nothing.
-    if (this.struct.tokenHeads === 0) this.follow();
+    if (this.struct.tokenHead === 0) this.follow();
     else this.#kernels.learnTokens(this.struct.handle, tokens.count);
   }
 }

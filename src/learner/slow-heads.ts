@@ -93,14 +93,14 @@ export class SlowHeads extends BatchedHeads {
     this.startBatch();
   }
 
-  protected step(skill: number): void {
+  protected step(caution: number): void {
     const { state, kernels, gradients, struct } = this;
     const directions = this.#directions;
     state.seen += struct.size;
     state.youngSeen += struct.size;
     state.age += struct.mass;
     state.youngAge += struct.mass;
-    this.#followMoment(skill);
+    this.#followMoment(caution);
     const rates = this.#heads.map((_, head) => this.#rate(head));
     const descents = rates.slice();
     for (let first = 0; first < this.weights.rows; first += this.heads) {
@@ -139,18 +139,16 @@ export class SlowHeads extends BatchedHeads {
     const factored = this.#preconditioner.factors[head].state.age;
     if (factored === 0) return state.adopted ? 0 : gain;
     const age = Math.min(window, head === YOUNG ? state.youngAge : state.age);
-    return (gain * state.caution ** -TUNE[`eager${head}`] * factored) / Math.max(age, factored / TUNE.maxBoost);
+    return (gain * factored) / Math.max(age, factored / TUNE.maxBoost);
   }
 
-  #followMoment(skill: number): void {
+  #followMoment(caution: number): void {
     const { state } = this;
     const preconditioner = this.#preconditioner;
     const stride = Math.min(TUNE.maxStride, 1 + Math.floor(state.seen / TUNE.strideEvery));
     preconditioner.observe(this.batch.rows, this.batch.rowWeights, stride);
     if (!preconditioner.busy && state.seen >= state.nextRefresh) {
-      // The noisier the labels, the more of them it takes to outweigh the prior.
-      const signal = Math.max(skill, TUNE.leastSkill) ** 2;
-      state.caution = ((1 - signal) / signal + TUNE.leastCaution) ** TUNE.adapt;
+      state.caution = caution;
       preconditioner.refresh(this.#heads.map(({ window }) => Math.min(window, state.age)));
       state.nextRefresh = state.seen + Math.min(Math.ceil(state.seen * TUNE.refresh), TUNE.maxRefresh);
     }

@@ -1,13 +1,20 @@
 import type { Arena, Table } from '../kernels/arena.ts';
 import { SparseStruct } from '../kernels/binary.ts';
 import { Part } from '../snapshot/state.ts';
+import { TUNE } from '../tune.ts';
+import { statefulFields } from '../kernels/struct.ts';
 import { SLOW_LANE } from './lanes.ts';
+
+/** Adopted weights count as learned from this many rows each. */
+const ADOPTED_PRECISION = 10;
 
 export interface SparseSettings {
   /** Token slots, or inputs of which those from column `from` on are read. */
   source: Table<Int32Array> | Table;
   from: number;
   lane: number;
+  /** Which slow head it corrects. */
+  base: number;
   ridge: number;
 }
 
@@ -18,20 +25,22 @@ export class SparseHead extends Part {
   readonly weights: Table;
   protected readonly state;
   readonly #work: Table;
+  readonly #ridge: number;
 
-  constructor(arena: Arena, settings: SparseSettings) {
+  constructor(arena: Arena, { base, ...settings }: SparseSettings) {
     super();
     const readsTokens = settings.source.values instanceof Int32Array;
     this.weights = arena.floats(0, 1);
+    this.#ridge = settings.ridge;
     this.#work = arena.floats(1, 1);
-    this.state = { weights: this.weights };
     this.struct = arena.struct(SparseStruct, {
       ...settings,
-      ...this.state,
+      weights: this.weights,
       readsTokens,
-      baseLane: SLOW_LANE,
+      baseLane: SLOW_LANE + base,
       work: this.#work,
     });
+    this.state = { weights: this.weights, ridge: statefulFields(this.struct, 'ridge') };
   }
 
   resize(slots: number, outputs: number): void {
@@ -40,6 +49,10 @@ export class SparseHead extends Part {
     weights.reshape(slots, 1 + outputs);
     this.#work.reshape(1, 1 + outputs);
     if (mirrored) for (let slot = 0; slot < slots; slot++) weights.set(slot, 2, -weights.get(slot, 1));
+  }
+
+  setCaution(caution: number): void {
+    this.struct.ridge = this.#ridge * caution ** TUNE.sparseAdapt;
   }
 
   forget(slot: number): void {
@@ -56,5 +69,3 @@ export class SparseHead extends Part {
     }
   }
 }
-
-const ADOPTED_PRECISION = 10;

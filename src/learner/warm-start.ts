@@ -43,7 +43,7 @@ export function warmStart(history: History): OnlineClassifier {
   learner.classExamples.row(0).set(history.classExamples);
 
   heads.banks.forEach((bank, i) => bank.adopt(history.weights[i], examples));
-  for (const head of heads.tokenHeads) head.adopt(history.tokens);
+  heads.tokenHead.adopt(history.tokens);
   heads.tailHead.adopt(history.tail);
   learner.blend.adopt(
     history.scale,

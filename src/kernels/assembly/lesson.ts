@@ -1,5 +1,6 @@
 import { Loss, slope } from './loss';
-import { splat } from './simd';
+import { addProduct, splat } from './simd';
+import { Table } from './table';
 
 /** The label of the row just scored, and the loss that the heads learn it by. */
 @unmanaged
@@ -9,6 +10,9 @@ export class Lesson {
   /** A trusted label pulls however wrong it looks. */
   trusted: bool;
   late: bool;
+  /** Under known flip rates, the heads learn each class's chance of being the true one, in place of the label. */
+  isSoft: bool;
+  truths: Table;
   loss: Loss;
   a: f32;
   epsilon: f32;
@@ -21,6 +25,13 @@ export class Lesson {
   /** The loss's derivative at four scores of one output, each with its own multiple of the shape. */
   @inline slopes(scores: v128, output: i32, shapes: v128): v128 {
     const a = f32x4.mul(shapes, splat(this.trusted ? 0 : this.a));
+    if (this.isSoft) return this.softSlopes(scores, this.truths.get(0, output), a);
     return slope(this.loss, scores, this.target(output), a, this.epsilon, this.oneSided);
+  }
+
+  softSlopes(scores: v128, chance: f32, a: v128): v128 {
+    const against = slope(this.loss, scores, -1, a, this.epsilon, this.oneSided);
+    const towards = slope(this.loss, scores, 1, a, this.epsilon, this.oneSided);
+    return addProduct(against, splat(chance), f32x4.sub(towards, against));
   }
 }

@@ -1,6 +1,7 @@
 // The test-then-train cycle for one row. What happens once a batch or more rarely is left to the host.
 import { addToBatch, Bank, mistakes, scoreBank } from './bank';
 import { calibrate, Calibrator, learnTrusted } from './calibrator';
+import { Cells, findCells } from './cells';
 import { detectDrift, DriftDetector } from './drift';
 import { Fast, learnFast, scoreFast } from './fast';
 import { Parameter } from './kalman';
@@ -26,8 +27,10 @@ export class Model {
   bank: Bank;
   fast: Fast | null;
   /** The sparse heads in use. */
-  tokenHeads: Sparse | null;
+  tokenHead: Sparse | null;
   tailHead: Sparse | null;
+  cellHead: Sparse | null;
+  cells: Cells;
   blend: Filter;
   noiseLane: i32;
   calibrator: Calibrator;
@@ -45,6 +48,7 @@ export class Model {
   scored: f64;
   observedAccuracy: f64;
   suspicion: f64;
+  balances: bool;
   givenBias: f32;
   thinAfter: f64;
 
@@ -56,12 +60,17 @@ export class Model {
 
 /** Scores the scaled inputs and the tokens, and returns the likeliest class. */
 export function predictRow(model: Model, tokens: i32): i32 {
-  const scores = model.scores, fast = model.fast, tokenHeads = model.tokenHeads, tailHead = model.tailHead;
+  const scores = model.scores, fast = model.fast, tokenHead = model.tokenHead;
+  const tailHead = model.tailHead, cellHead = model.cellHead;
   mapInputs(model.mapping);
   for (let bank: Bank | null = model.bank; bank; bank = bank.next) scoreBank(bank, scores);
   if (fast && fast.awake) scoreFast(fast, scores);
-  if (tokenHeads) scoreSparse(tokenHeads, scores, tokens);
+  if (tokenHead) scoreSparse(tokenHead, scores, tokens);
   if (tailHead) scoreSparse(tailHead, scores, 0);
+  if (cellHead) {
+    findCells(model.cells);
+    scoreSparse(cellHead, scores, cellHead.source.columns);
+  }
   softmax(model.blend);
   if (model.calibrator.inUse) calibrate(model.calibrator, model.blend);
   return model.answer.likeliest;
@@ -76,6 +85,9 @@ function weighLabel(model: Model, label: i32): f64 {
     const likelihood = least + (stated.rows > 0 ? stated.get(truth, label) : flipRate(model.meter, truth, label, random));
     classes.set(PerClass.Likelihood, truth, <f32>likelihood);
     total += probabilities.get64(0, truth) * <f32>likelihood;
+  }
+  for (let truth = 0; model.lesson.isSoft && truth < classes.columns; truth++) {
+    model.lesson.truths.set(0, truth, <f32>((probabilities.get64(0, truth) * classes.get(PerClass.Likelihood, truth)) / total));
   }
   return 1 - (probabilities.get64(0, label) * classes.get(PerClass.Likelihood, label)) / total;
 }
@@ -102,12 +114,12 @@ function learnReliability(model: Model): void {
   const calibrator = model.calibrator, rate = max<f64>(2 / (blend.labels + 2), blend.sizeRate);
   calibrator.usualConfidence += rate * (blend.probabilities.get64(0, likeliest) - calibrator.usualConfidence);
   const noise = lesson.trusted ? <i32>Likelihood.Certain : model.correctsFlips ? <i32>Likelihood.Given : model.noiseLane;
-  learnSoftmax(blend, lesson.label, lesson.weight < 10 ? lesson.weight : 10, noise, model.correctsFlips ? model.givenBias : 0);
+  learnSoftmax(blend, lesson.label, lesson.weight < 10 ? lesson.weight : 10, noise, model.correctsFlips || model.balances ? model.givenBias : 0);
 }
 
 /**
  * Learns the row just scored, for which the answer was `predicted`, and sets `suspicion`. Returns what is left for the
- * host. The token heads learn apart, once the host has given new tokens their slots.
+ * host. The token head learns apart, once the host has given new tokens their slots.
  */
 export function learnRow(model: Model, label: i32, weight: f32, trusted: bool, late: bool, predicted: i32): i32 {
   const lesson = model.lesson, scores = model.scores, mapping = model.mapping;
@@ -117,6 +129,7 @@ export function learnRow(model: Model, label: i32, weight: f32, trusted: bool, l
   lesson.late = late;
   // A class's first label says nothing of noise or drift: nobody could have predicted it.
   const comparable = model.classExamples.get64(0, label) > 0 && model.classExamples.columns > 1;
+  lesson.isSoft = model.correctsFlips && comparable && !trusted && model.blend.labels > 500;
   model.suspicion = comparable && !trusted ? weighLabel(model, label) : 0;
   model.examples++;
   model.trustedExamples += <i32>trusted;
@@ -129,18 +142,24 @@ export function learnRow(model: Model, label: i32, weight: f32, trusted: bool, l
   if (weight < 1e-12) return 0;
 
   let events = 0;
-  const fast = model.fast, tailHead = model.tailHead, detector = model.detector;
+  const fast = model.fast, tailHead = model.tailHead, cellHead = model.cellHead, detector = model.detector;
   if (comparable) learnReliability(model);
+  if (model.balances) {
+    // Half the imbalance, on a log scale: more would amplify the wrong labels of a rare class. The bias does the rest.
+    const rarity = model.examples / (model.classExamples.columns * (model.classExamples.get64(0, label) + 1));
+    lesson.weight *= <f32>sqrt(min<f64>(1e4, rarity));
+  }
   if (comparable && detector) events |= detectDrift(detector, mistakes(model.bank, scores, label));
   for (let bank: Bank | null = model.bank; bank; bank = bank.next) if (addToBatch(bank, scores, lesson)) events |= BATCH_FULL;
   if (fast && learnFast(fast, scores, lesson)) events |= FAST_SWITCHED;
   if (tailHead) learnSparse(tailHead, scores, lesson, 0);
+  if (cellHead) learnSparse(cellHead, scores, lesson, cellHead.source.columns);
   const rate: f64 = model.examples < 8000 ? 2 / (model.examples + 1) : 0.00025;
   mapping.usualLength += <f32>rate * (mapping.length - mapping.usualLength + 1e-9);
   return events;
 }
 
 export function learnTokens(model: Model, tokens: i32): void {
-  const heads = model.tokenHeads;
-  if (heads) learnSparse(heads, model.scores, model.lesson, tokens);
+  const head = model.tokenHead;
+  if (head) learnSparse(head, model.scores, model.lesson, tokens);
 }

@@ -54,7 +54,7 @@ function nextStreak(streak: f64, x: f64, centre: f64, spread: f64): f64 {
   return max(streak - 1, 0);
 }
 
-/** Folds a raw row into each input's running centre and spread. Indicators, marked by a negative count, keep theirs. */
+/** Folds a raw row into each input's running centre and spread. Indicators keep theirs, and count down from -1. */
 export function observeInputs(scaling: Scaling): void {
   // Once the scales have settled, a sample keeps them current.
   if (!isSampled(++scaling.records, <i32>min(16, 1 + scaling.records / 2048))) return;
@@ -62,10 +62,13 @@ export function observeInputs(scaling: Scaling): void {
   for (let i = 0; i < raw.columns; i++) {
     const at = stats.data + (<usize>i << 3);
     let count = load<f64>(at + stride * Stat.Count);
-    if (count < 0) continue;
     const chances = load<f64>(at + stride * Stat.Chances) + 1;
     store<f64>(at + stride * Stat.Chances, chances);
     let x = raw.get64(0, i);
+    if (count < 0) {
+      if (x == x) store<f64>(at + stride * Stat.Count, count - 1);
+      continue;
+    }
     if (x != x) continue;
     x = max(-LARGEST, min(LARGEST, x));
 

@@ -9,7 +9,6 @@ import { Table } from './table';
  */
 @unmanaged
 export class Sparse {
-  next: Sparse | null;
   weights: Table;
   /** With `readsTokens`, the source's columns are slots, each of value 1. Otherwise slot i is its column `from` + i. */
   readsTokens: bool;
@@ -36,7 +35,6 @@ export class Sparse {
 /** Precision stops here, so that a weight can always follow a change. */
 const MAX_PRECISION: f32 = 1000;
 
-/** Scores this head and those chained to it. */
 export function scoreSparse(head: Sparse, scores: Table, tokens: i32): void {
   const work = head.work;
   for (let at: usize = 0; at < work.stride; at += 16) v128.store(work.data + at, splat(0));
@@ -47,13 +45,10 @@ export function scoreSparse(head: Sparse, scores: Table, tokens: i32): void {
   for (let output = 0; output < scores.rows; output++) {
     scores.set(output, head.lane, scores.get(output, head.baseLane) + work.get(0, output + 1));
   }
-  const next = head.next;
-  if (next) scoreSparse(next, scores, tokens);
 }
 
 export function learnSparse(head: Sparse, scores: Table, lesson: Lesson, tokens: i32): void {
-  const count = head.count(tokens), work = head.work, ridge = head.ridge, next = head.next;
-  if (next) learnSparse(next, scores, lesson, tokens);
+  const count = head.count(tokens), work = head.work, ridge = head.ridge;
   let moved = false;
   work.set(0, 0, 0);
   for (let output = 0; output < scores.rows; output++) {

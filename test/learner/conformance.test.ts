@@ -1,0 +1,112 @@
+import { Matrix } from 'ml-matrix';
+import { describe, expect, it } from 'vitest';
+import { OnlineClassifier } from '../../src/index.ts';
+import { abrupt } from '../../src/stream/index.ts';
+import { examples, fingerprint, learnAll, mapFeatures, mixedExamples, prequential, trained } from './support.ts';
+
+const VARIANTS = {
+  default: {},
+  plain: { heads: 'plain' },
+  squared: { loss: 'squared', epsilon: 0.1, momentum: 0 },
+  huber: { loss: 'huber', batchSize: 7, activation: 'tansig', hidden: 37 },
+  linear: { hidden: 0 },
+  ensemble: { layers: 3, hidden: 64 },
+  stacked: { layers: 3, depth: 'stacked' },
+  deciding: { balance: true, abstainBelow: 0.4, flipRates: 'estimate', ignore: ['x1'], categorical: ['colour'] },
+  stated: { flipRates: { 0: { 1: 0.1 } }, abstainBelow: 0.5 },
+};
+
+const reversed = (value) =>
+  value && typeof value === 'object' && !Array.isArray(value)
+    ? Object.fromEntries(
+        Object.entries(value)
+          .map(([key, inner]) => [key, reversed(inner)])
+          .reverse(),
+      )
+    : value;
+
+describe.each(Object.entries(VARIANTS))('the %s model', (_, options) => {
+  const rows = mixedExamples(2000).map((row, i) => ({ ...row, trusted: i % 20 === 0, weight: i % 7 === 0 ? 2.5 : 1 }));
+  const straight = new OnlineClassifier(options);
+  const results = learnAll(straight, rows);
+
+  it('learns', () => {
+    expect(prequential(new OnlineClassifier(options), mixedExamples(3000), 2000)).toBeGreaterThan(0.72);
+  });
+
+  it('gives probabilities that sum to 1, and a suspicion between 0 and 1', () => {
+    for (const { prediction, suspicion } of results.slice(1)) {
+      expect(Object.values<number>(prediction.probabilities).reduce((a, b) => a + b)).toBeCloseTo(1, 12);
+      expect(suspicion >= 0 && suspicion <= 1).toBe(true);
+    }
+  });
+
+  it('returns from learn what predict would have, and is not changed by predicting or explaining', () => {
+    const model = new OnlineClassifier(options);
+    for (const [i, row] of rows.entries()) {
+      expect(model.predict(row.features)).toEqual(results[i].prediction);
+      model.predict({ x0: 1e12, colour: `wild${i}`, [`new${i}`]: i });
+      learnAll(model, [row]);
+      if (i % 100 === 99) model.explain({ x0: -1e12, note: 'of kind' });
+    }
+    expect(fingerprint(model)).toBe(fingerprint(straight));
+  });
+
+  it("ignores the order of a record's keys", () => {
+    const model = new OnlineClassifier(options);
+    expect(learnAll(model, mapFeatures(rows, reversed))).toEqual(results);
+    expect(fingerprint(model)).toBe(fingerprint(straight));
+  });
+
+  it('resumes from snapshots bit for bit, with part-filled batches and half-made factors', () => {
+    let model = new OnlineClassifier(options);
+    for (const [i, row] of rows.entries()) {
+      if (i < 30 || i % 97 === 0 || i === 1013) model = OnlineClassifier.restore(model.snapshot());
+      expect(learnAll(model, [row])[0]).toEqual(results[i]);
+    }
+    expect(fingerprint(model)).toBe(fingerprint(straight));
+    expect(model.stats()).toEqual(straight.stats());
+  });
+
+  it('explains a prediction with effects that add up to its log-odds', () => {
+    const { prediction, against, baseline, inputs } = straight.explain(rows[1999].features);
+    const logOdds = Math.log(prediction.confidence / prediction.probabilities[String(against)]);
+    expect(inputs.reduce((sum, { effect }) => sum + effect, baseline)).toBeCloseTo(logOdds, 3);
+  });
+
+  it.each([2, 4])('gives in bulk what it gives one by one, with %i classes, gaps and a drift', (classes) => {
+    const stream = examples(4000, { inputs: 5, classes, drift: abrupt(2500) });
+    const columns = Object.keys(stream[0].features);
+    const values = stream.map(({ features }, i) =>
+      columns.map((name, j) => ((i + j) % 11 === 0 || (j === 4 && i < 50) ? NaN : features[name])),
+    );
+    const labels = stream.map(({ label }, i) => (i % 13 === 5 ? null : label));
+    const weights = stream.map((_, i) => i % 4);
+    const trusted = stream.map((_, i) => i % 9 === 0);
+    const single = new OnlineClassifier(options);
+    const expected = values.map((row, i) => {
+      const features = Object.fromEntries(columns.map((name, j) => [name, row[j]]));
+      if (labels[i] === null) return { prediction: single.predict(features), suspicion: 0 };
+      return single.learn(features, labels[i], { weight: weights[i], trusted: trusted[i] });
+    });
+
+    const bulk = new OnlineClassifier(options);
+    const result = bulk.learnMany(Float64Array.from(values.flat()), labels, { columns, weights, trusted });
+    expect(Array.from(result.predicted, (index) => result.classes[index] ?? null)).toEqual(
+      expected.map(({ prediction }) => prediction.label),
+    );
+    expect([...result.confidence]).toEqual(expected.map(({ prediction }) => prediction.confidence));
+    expect([...result.suspicion]).toEqual(expected.map(({ suspicion }) => suspicion));
+    expect([...result.probabilities]).toEqual(
+      expected.flatMap(({ prediction }) => result.classes.map((label) => prediction.probabilities[String(label)] ?? 0)),
+    );
+    expect(bulk.totals()).toEqual(single.totals());
+    bulk.predictMany(new Matrix(values), { columns });
+    expect(fingerprint(bulk)).toBe(fingerprint(single));
+  });
+
+  it('differs by seed, unless it has no random units', () => {
+    const { probabilities } = trained(rows, { ...options, seed: 1 }).predict(rows[0].features);
+    expect(probabilities[0] === straight.predict(rows[0].features).probabilities[0]).toBe(options === VARIANTS.linear);
+  });
+});
