@@ -1,6 +1,6 @@
 // Compiles the kernels to WebAssembly, embeds them for synchronous loading, then compiles the TypeScript.
 import { execSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import asc from 'assemblyscript/asc';
 import { kernelTypes } from './kernel-types.js';
 
@@ -8,6 +8,8 @@ const SOURCE = 'src/kernels/assembly';
 const flags = '-O3 --noAssert --enable simd --runtime stub --use abort='.split(' ');
 const { error } = await asc.main([`${SOURCE}/index.ts`, '--outFile', 'kernels.wasm', ...flags], {
   stderr: process.stderr,
+  // TypeScript has no decorators on functions, so the source marks them in a comment that linters can parse.
+  readFile: (name) => (existsSync(name) ? readFileSync(name, 'utf8').replace(/^\/\/ @inline$/gm, '@inline') : null),
   writeFile(_name, bytes) {
     const sources = readdirSync(SOURCE).map((file) => [file.slice(0, -3), readFileSync(`${SOURCE}/${file}`, 'utf8')]);
     const types = kernelTypes(Object.fromEntries(sources));

@@ -19,7 +19,7 @@ export const TUNE: Record<string, number> = {
   leastSkill: 0.18, leastCaution: 0.042, adapt: 0.46,
   margins: 0, eager0: 0, eager1: 0, eager2: 0, eager3: 0,
   cells: 24, cellRidge: 25, cellVectors: 3, cellBase: 1, cellWeights: 262144, tokenRidge: 10, sparseAdapt: 1,
-  soft: 1,
+  fade0: 0.15, fade1: 0.15,
   confirm: 10, slack: 0.1, alarm: 60, grace: 600,
   anchors: 0.2, barRate: 0.01, jump: 20, noiseWindow: 1000,
 };

@@ -16,6 +16,7 @@ export class FastHeads extends Part {
   readonly weights: Table;
   protected readonly state;
   readonly #row: Table;
+  readonly #own: Table;
   readonly #inputs: Table;
 
   constructor(arena: Arena, row: Table, inputs: Table, lane: number) {
@@ -24,7 +25,9 @@ export class FastHeads extends Part {
     this.#inputs = inputs;
     this.weights = arena.floats(0, 0);
     const tables = { weights: this.weights, recent: arena.floats(0, 4), lastInputs: arena.floats(1, 0) };
-    const settings = arena.floats(3, 4);
+    const settings = arena.floats(4, 4);
+    settings.row(3).set([TUNE.fade0, TUNE.fade1, 1 / TUNE.reachGain, 1 / TUNE.reachGain]);
+    this.#own = arena.floats(0, 4);
     settings.row(0).set([TUNE.fshape0, TUNE.fshape1]);
     settings.row(1).set([TUNE.frate0, TUNE.frate1, TUNE.frate2, TUNE.frate3]);
     settings.row(2).set([TUNE.leak0, TUNE.leak1]);
@@ -35,7 +38,7 @@ export class FastHeads extends Part {
       baseLane: SLOW_LANE,
       settings,
       ...tables,
-      reachGain: TUNE.reachGain,
+      own: this.#own,
       runRate: TUNE.runRate,
       wake: TUNE.wake,
     });
@@ -50,6 +53,7 @@ export class FastHeads extends Part {
     const known = recent.rows;
     resizeOutputs(weights, 2, outputs, this.#row.columns);
     resizeOutputs(recent, 1, outputs, 4);
+    this.#own.reshape(outputs, 4);
     lastInputs.reshape(1, this.#inputs.columns);
     if (outputs <= Math.max(known, 2)) return;
     weights.set(2 * outputs - 1, 0, -1);

@@ -1,14 +1,21 @@
 import { addProduct, exp, splat } from './simd';
 
 // In the order of ACTIVATIONS in src/features/activations.ts.
-const enum Activation { Relu, Sigmoid, Sine, Radbas, Tribas, Tansig }
+const enum Activation {
+  Relu,
+  Sigmoid,
+  Sine,
+  Radbas,
+  Tribas,
+  Tansig,
+}
 
-@inline
+// @inline
 function sigmoid(x: v128): v128 {
   return f32x4.div(splat(1), f32x4.add(splat(1), exp(f32x4.neg(x))));
 }
 
-@inline
+// @inline
 function sine(x: v128): v128 {
   const halfTurns = f32x4.nearest(f32x4.mul(x, splat(0.318309886)));
   const r = addProduct(x, halfTurns, splat(-3.14159265));
@@ -22,18 +29,18 @@ function sine(x: v128): v128 {
   return v128.xor(series, i32x4.shl(i32x4.trunc_sat_f32x4_s(halfTurns), 31));
 }
 
-@inline
+// @inline
 function apply(kind: Activation, x: v128): v128 {
-  if (kind == Activation.Sigmoid) return sigmoid(x);
-  if (kind == Activation.Sine) return sine(x);
-  if (kind == Activation.Radbas) return exp(f32x4.pmax(f32x4.neg(f32x4.mul(x, x)), splat(-16)));
-  if (kind == Activation.Tribas) return f32x4.pmax(f32x4.sub(splat(1), f32x4.abs(x)), splat(0));
+  if (kind === Activation.Sigmoid) return sigmoid(x);
+  if (kind === Activation.Sine) return sine(x);
+  if (kind === Activation.Radbas) return exp(f32x4.pmax(f32x4.neg(f32x4.mul(x, x)), splat(-16)));
+  if (kind === Activation.Tribas) return f32x4.pmax(f32x4.sub(splat(1), f32x4.abs(x)), splat(0));
   return addProduct(splat(-1), splat(2), sigmoid(f32x4.add(x, x)));
 }
 
 export function activate(kind: Activation, out: usize, from: usize, bytes: usize): void {
   const end = out + bytes;
-  if (kind == Activation.Relu) {
+  if (kind === Activation.Relu) {
     const zero = splat(0);
     for (; out + 64 <= end; out += 64, from += 64) {
       v128.store(out, i32x4.max_s(v128.load(from), zero));

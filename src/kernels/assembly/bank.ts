@@ -25,31 +25,34 @@ export class Bank {
 }
 
 export function scoreBank(bank: Bank, scores: Table): void {
-  const row = bank.row.data, bytes = bank.weights.stride;
-  let weights = bank.weights.data, out = scores.data + (<usize>bank.lane << 2);
+  const row = bank.row.data,
+    bytes = bank.weights.stride;
+  let weights = bank.weights.data,
+    out = scores.data + ((<usize>bank.lane) << 2);
   for (let output = scores.rows; output > 0; output--, out += scores.stride, weights += bytes * bank.heads) {
-    if (bank.heads == 1) v128.store(out, f32x4.replace_lane(splat(0), 0, dot(row, weights, bytes)));
+    if (bank.heads === 1) v128.store(out, f32x4.replace_lane(splat(0), 0, dot(row, weights, bytes)));
     else v128.store(out, dotFour(row, weights, weights + bytes, weights + bytes * 2, weights + bytes * 3, bytes));
   }
 }
 
 /** Adds the row just scored to the mini-batch. Returns whether that is full. */
 export function addToBatch(bank: Bank, scores: Table, lesson: Lesson): bool {
-  const index = bank.size++, shapes = v128.load(bank.shapes.data);
+  const index = bank.size++,
+    shapes = v128.load(bank.shapes.data);
   copy(bank.rows.row(index), bank.row.data, bank.rows.stride);
   for (let output = 0; output < scores.rows; output++) {
-    const slopes = lesson.slopes(v128.load(scores.row(output) + (<usize>bank.lane << 2)), output, shapes);
-    v128.store(bank.slopes.row(index) + (<usize>output << 4), flush(f32x4.mul(slopes, splat(lesson.weight))));
+    const slopes = lesson.slopes(v128.load(scores.row(output) + ((<usize>bank.lane) << 2)), output, shapes);
+    v128.store(bank.slopes.row(index) + ((<usize>output) << 4), flush(f32x4.mul(slopes, splat(lesson.weight))));
   }
   bank.rowWeights.set(0, index, lesson.weight);
   bank.mass += lesson.weight;
-  return bank.size == bank.rows.rows;
+  return bank.size === bank.rows.rows;
 }
 
 /** A bit for each of the bank's heads whose top score is not the label's. */
 export function mistakes(bank: Bank, scores: Table, label: i32): i32 {
-  const first = scores.data + (<usize>bank.lane << 2);
-  if (scores.rows == 1) return i32x4.bitmask(v128.load(first)) ^ (label * 15);
+  const first = scores.data + ((<usize>bank.lane) << 2);
+  if (scores.rows === 1) return i32x4.bitmask(v128.load(first)) ^ (label * 15);
   const own = v128.load(first + scores.stride * label);
   let beaten = i32x4.splat(0);
   for (let c = 0; c < scores.rows; c++) beaten = v128.or(beaten, f32x4.gt(v128.load(first + scores.stride * c), own));

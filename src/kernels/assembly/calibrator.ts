@@ -20,22 +20,26 @@ export class Calibrator {
 }
 
 export function calibrate(calibrator: Calibrator, blend: Filter): void {
-  const scores = calibrator.filter.scores, logits = blend.classes;
-  if (scores.rows == 1) scores.set(0, 0, (logits.get(PerClass.Logit, 0) - logits.get(PerClass.Logit, 1)) / 2);
+  const scores = calibrator.filter.scores,
+    logits = blend.classes;
+  if (scores.rows === 1) scores.set(0, 0, (logits.get(PerClass.Logit, 0) - logits.get(PerClass.Logit, 1)) / 2);
   else for (let c = 0; c < scores.rows; c++) scores.set(c, 0, logits.get(PerClass.Logit, c));
   softmax(calibrator.filter);
 }
 
 export function learnTrusted(calibrator: Calibrator, blend: Filter, label: i32): void {
-  const filter = calibrator.filter, tilt = calibrator.tilt, count = blend.classes.columns;
+  const filter = calibrator.filter,
+    tilt = calibrator.tilt,
+    count = blend.classes.columns;
   calibrate(calibrator, blend);
   const biasRate = calibrator.gain / (min(filter.labels, MEMORY) + 20);
   learnSoftmax(filter, label, 1, Likelihood.Certain, <f32>biasRate);
   let fair = true;
   for (let c = 0; c <= count; c++) {
-    const excess = c < count
-      ? blend.probabilities.get64(0, c) - blend.classes.get(PerClass.Share, c)
-      : blend.probabilities.get64(0, blend.likeliest) - calibrator.usualConfidence;
+    const excess =
+      c < count
+        ? blend.probabilities.get64(0, c) - blend.classes.get(PerClass.Share, c)
+        : blend.probabilities.get64(0, blend.likeliest) - calibrator.usualConfidence;
     const column = c < count ? c + 1 : 0;
     const sum = tilt.get64(0, column) * (1 - 5 / MEMORY) + excess;
     const variance = tilt.get64(1, column) * (1 - 10 / MEMORY) + excess * excess + 0.002;

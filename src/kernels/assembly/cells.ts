@@ -15,13 +15,14 @@ export class Cells {
 }
 
 export function findCells(cells: Cells): void {
-  const sums = cells.sums.data, picks = cells.picks;
+  const sums = cells.sums.data,
+    picks = cells.picks;
   for (let partition = 0; partition < picks.rows; partition++) {
     let bits = <u32>partition + 1;
     for (let i = picks.getInt(partition, 0); i > 0; i--) {
       bits = bits * 17 + i32x4.bitmask(v128.load(sums + picks.getInt(partition, i)));
     }
     const hash = (bits + partition * 0x1234567) * 0x9e3779b1;
-    store<i32>(cells.slots.data + (<usize>partition << 2), <i32>((<u64>hash * <u64>cells.slotCount) >> 32));
+    store<i32>(cells.slots.data + ((<usize>partition) << 2), <i32>((<u64>hash * <u64>cells.slotCount) >> 32));
   }
 }

@@ -1,7 +1,11 @@
 import { splat } from './simd';
 import { Table } from './table';
 
-export const enum Verdict { Quiet = 0, Alarm = 2, Drift = 4 }
+export const enum Verdict {
+  Quiet = 0,
+  Alarm = 2,
+  Drift = 4,
+}
 
 /** The log-likelihood ratios of "the young head wins 60% of their disputes" to "it wins half". */
 const WIN: f32 = 0.18232;
@@ -33,16 +37,20 @@ export function detectDrift(detector: DriftDetector, mistakes: i32): Verdict {
   const missed = i32x4.ne(v128.and(i32x4.splat(mistakes), i32x4(1, 2, 4, 8)), i32x4.splat(0));
   const young = i32x4.shuffle(missed, missed, 3, 3, 3, 3);
   const evidence = v128.and(v128.bitselect(splat(LOSS), splat(WIN), young), v128.xor(missed, young));
-  const leads = f32x4.pmin(f32x4.pmax(f32x4.add(v128.load(detector.leads.data), evidence), splat(0)), splat(2 * detector.confirm));
+  const leads = f32x4.pmin(
+    f32x4.pmax(f32x4.add(v128.load(detector.leads.data), evidence), splat(0)),
+    splat(2 * detector.confirm),
+  );
   v128.store(detector.leads.data, leads);
-  if (i32x4.bitmask(f32x4.gt(leads, splat(detector.confirm))) == 7) {
+  if (i32x4.bitmask(f32x4.gt(leads, splat(detector.confirm))) === 7) {
     v128.store(detector.leads.data, splat(0));
     detector.rows = detector.excess = 0;
     detector.grace = 0;
     return Verdict.Drift;
   }
 
-  const usual = detector.mistakeRate, surprise = <f64>(mistakes & 1) - usual;
+  const usual = detector.mistakeRate,
+    surprise = <f64>(mistakes & 1) - usual;
   detector.mistakeRate += surprise * (++detector.rows < 2000 ? 2 / (detector.rows + 1) : 0.001) + 1e-12;
   if (detector.grace > 0) detector.grace--;
   if (detector.rows < WARM_UP) return Verdict.Quiet;

@@ -19,7 +19,9 @@ export class Fast {
   weights: Table;
   /** For each output: the recent mean residual of the slow head, a zero, and the two averages. */
   recent: Table;
-  /** Rows of four: shapes, rates, leaks. */
+  /** For each output, the four scores before they fade with distance. */
+  own: Table;
+  /** Rows of four: shapes, rates, leaks, and how fast each score fades. */
   settings: Table;
   /** The inputs last learned, and their usual squared distance from the ones before. */
   lastInputs: Table;
@@ -31,12 +33,11 @@ export class Fast {
   /** The decaying sum of each residual's product with the recent ones, and that sum's variance under chance. */
   runs: f64;
   runsVariance: f64;
-  reachGain: f32;
   runRate: f32;
   wake: f64;
 }
 
-@inline
+// @inline
 function squaredDistance(a: usize, b: usize, bytes: usize): f32 {
   let sum = splat(0);
   for (let at: usize = 0; at < bytes; at += 16) {
@@ -47,35 +48,40 @@ function squaredDistance(a: usize, b: usize, bytes: usize): f32 {
 }
 
 export function scoreFast(fast: Fast, scores: Table): void {
-  const row = fast.row.data, bytes = fast.weights.stride;
+  const row = fast.row.data,
+    bytes = fast.weights.stride;
   fast.gap = squaredDistance(fast.inputs.data, fast.lastInputs.data, fast.inputs.stride);
-  // The latest labels speak only for rows like the latest row, so they cannot swamp a model that has stopped learning.
-  const nearness = exp(splat(-fast.gap / (fast.reachGain * fast.usualGap + 1e-6)));
+  // Short memories speak only for rows like the latest row, so they cannot swamp a model that has stopped learning.
+  const nearness = exp(f32x4.mul(v128.load(fast.settings.row(3)), splat(-fast.gap / (fast.usualGap + 1e-6))));
   for (let output = 0; output < scores.rows; output++) {
     const first = fast.weights.row(output * 2);
     const products = dotFour(row, first, first + bytes, row, row, bytes);
-    const own = f32x4.shuffle(products, f32x4.mul(nearness, v128.load(fast.recent.row(output))), 0, 1, 6, 7);
-    v128.store(scores.row(output) + (<usize>fast.lane << 2), own);
+    const own = f32x4.shuffle(products, v128.load(fast.recent.row(output)), 0, 1, 6, 7);
+    v128.store(fast.own.row(output), own);
+    v128.store(scores.row(output) + ((<usize>fast.lane) << 2), f32x4.mul(own, nearness));
     fast.rowLength = f32x4.extract_lane(products, 2);
   }
 }
 
 function stepFast(fast: Fast, scores: Table, lesson: Lesson): void {
-  const weights = fast.weights, shapes = v128.load(fast.settings.data);
+  const weights = fast.weights,
+    shapes = v128.load(fast.settings.data);
   const rates = f32x4.pmin(f32x4.mul(v128.load(fast.settings.row(1)), splat(lesson.weight)), splat(1));
   const steps = f32x4.div(rates, splat(-fast.rowLength));
   for (let output = 0; output < scores.rows; output++) {
     const base = f32x4.replace_lane(splat(0), 0, scores.get(output, fast.baseLane));
-    const own = v128.load(scores.row(output) + (<usize>fast.lane << 2));
+    const own = v128.load(fast.own.row(output));
     const move = f32x4.mul(steps, lesson.slopes(f32x4.add(own, base), output, shapes));
-    const first = f32x4.extract_lane(move, 0), second = f32x4.extract_lane(move, 1);
-    if (first != 0) addScaled(weights.row(output * 2), fast.row.data, first, weights.stride);
-    if (second != 0) addScaled(weights.row(output * 2 + 1), fast.row.data, second, weights.stride);
+    const first = f32x4.extract_lane(move, 0),
+      second = f32x4.extract_lane(move, 1);
+    if (first !== 0) addScaled(weights.row(output * 2), fast.row.data, first, weights.stride);
+    if (second !== 0) addScaled(weights.row(output * 2 + 1), fast.row.data, second, weights.stride);
   }
-  fast.usualGap += <f32>(fast.usualGap == 0 ? 1 : 0.02) * (fast.gap - fast.usualGap) + 1e-12;
+  fast.usualGap += <f32>(fast.usualGap === 0 ? 1 : 0.02) * (fast.gap - fast.usualGap) + 1e-12;
   if (++fast.steps < LEAK_EVERY) return;
   fast.steps = 0;
-  for (let i = 0; i < weights.rows; i++) scale(weights.row(i), 1 - <f32>LEAK_EVERY * fast.settings.get(2, i & 1), weights.stride);
+  for (let i = 0; i < weights.rows; i++)
+    scale(weights.row(i), 1 - <f32>LEAK_EVERY * fast.settings.get(2, i & 1), weights.stride);
 }
 
 /** Learns the row just scored. Returns whether the heads have woken or fallen asleep. */
@@ -85,7 +91,8 @@ export function learnFast(fast: Fast, scores: Table, lesson: Lesson): bool {
   const rates = f32x4.replace_lane(v128.load(fast.settings.row(1)), 0, fast.runRate);
   let product: f32 = 0;
   for (let output = 0; output < scores.rows; output++) {
-    const target = splat(lesson.target(output)), recent = v128.load(fast.recent.row(output));
+    const target = splat(lesson.target(output)),
+      recent = v128.load(fast.recent.row(output));
     const residual = f32x4.sub(target, clamp(splat(scores.get(output, fast.baseLane)), splat(1)));
     product += f32x4.extract_lane(f32x4.mul(residual, recent), 0);
     const goal = f32x4.shuffle(residual, target, 0, 4, 4, 4);
@@ -99,5 +106,5 @@ export function learnFast(fast: Fast, scores: Table, lesson: Lesson): bool {
   fast.awake = fast.runs > 1e-9 && fast.runs * fast.runs > bar * bar * fast.runsVariance;
   if (abs(fast.runs) < 1e-30) fast.runs = 0;
   if (fast.awake) copy(fast.lastInputs.data, fast.inputs.data, fast.inputs.stride);
-  return fast.awake != wasAwake;
+  return fast.awake !== wasAwake;
 }

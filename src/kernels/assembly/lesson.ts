@@ -19,7 +19,7 @@ export class Lesson {
   oneSided: bool;
 
   @inline target(output: i32): f32 {
-    return select<f32>(1, -1, output == this.label);
+    return select<f32>(1, -1, output === this.label);
   }
 
   /** The loss's derivative at four scores of one output, each with its own multiple of the shape. */

@@ -5,13 +5,28 @@ const MAX_TERMS = 256;
 /** (row address, coefficient) pairs of the sum in hand. */
 const terms = memory.data(MAX_TERMS * 8 + 8, 16);
 
-@inline
+// @inline
 function addTile(out: usize, offset: usize, end: usize, vectors: i32): void {
   const at = out + offset;
-  let s0 = v128.load(at), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0, s6 = s0, s7 = s0;
+  let s0 = v128.load(at),
+    s1 = s0,
+    s2 = s0,
+    s3 = s0,
+    s4 = s0,
+    s5 = s0,
+    s6 = s0,
+    s7 = s0;
   if (vectors > 1) s1 = v128.load(at, 16);
-  if (vectors > 2) { s2 = v128.load(at, 32); s3 = v128.load(at, 48); }
-  if (vectors > 4) { s4 = v128.load(at, 64); s5 = v128.load(at, 80); s6 = v128.load(at, 96); s7 = v128.load(at, 112); }
+  if (vectors > 2) {
+    s2 = v128.load(at, 32);
+    s3 = v128.load(at, 48);
+  }
+  if (vectors > 4) {
+    s4 = v128.load(at, 64);
+    s5 = v128.load(at, 80);
+    s6 = v128.load(at, 96);
+    s7 = v128.load(at, 112);
+  }
   for (let term = terms; term < end; term += 8) {
     const row = load<usize>(term) + offset;
     const c = v128.load32_splat(term, 4);
@@ -30,8 +45,16 @@ function addTile(out: usize, offset: usize, end: usize, vectors: i32): void {
   }
   v128.store(at, s0);
   if (vectors > 1) v128.store(at, s1, 16);
-  if (vectors > 2) { v128.store(at, s2, 32); v128.store(at, s3, 48); }
-  if (vectors > 4) { v128.store(at, s4, 64); v128.store(at, s5, 80); v128.store(at, s6, 96); v128.store(at, s7, 112); }
+  if (vectors > 2) {
+    v128.store(at, s2, 32);
+    v128.store(at, s3, 48);
+  }
+  if (vectors > 4) {
+    v128.store(at, s4, 64);
+    v128.store(at, s5, 80);
+    v128.store(at, s6, 96);
+    v128.store(at, s7, 112);
+  }
 }
 
 /**
@@ -39,7 +62,13 @@ function addTile(out: usize, offset: usize, end: usize, vectors: i32): void {
  * nothing, which is most of them after a ReLU, a one-hot category or a one-sided loss.
  */
 export function addRows(
-  out: usize, bytes: usize, coefficients: usize, step: usize, rows: usize, stride: usize, count: i32,
+  out: usize,
+  bytes: usize,
+  coefficients: usize,
+  step: usize,
+  rows: usize,
+  stride: usize,
+  count: i32,
 ): void {
   while (count > 0) {
     let end = terms;
@@ -47,19 +76,25 @@ export function addRows(
       const bits = load<u32>(coefficients);
       store<usize>(end, rows);
       store<u32>(end, bits, 4);
-      end += <usize>((bits << 1) != 0) << 3;
+      end += (<usize>(bits << 1 !== 0)) << 3;
     }
-    if (end == terms) return;
+    if (end === terms) return;
     let offset: usize = 0;
     for (; offset + 128 <= bytes; offset += 128) addTile(out, offset, end, 8);
-    if (bytes & 64) { addTile(out, offset, end, 4); offset += 64; }
-    if (bytes & 32) { addTile(out, offset, end, 2); offset += 32; }
+    if (bytes & 64) {
+      addTile(out, offset, end, 4);
+      offset += 64;
+    }
+    if (bytes & 32) {
+      addTile(out, offset, end, 2);
+      offset += 32;
+    }
     if (bytes & 16) addTile(out, offset, end, 1);
   }
 }
 
 /** out += factor · row */
-@inline
+// @inline
 export function addScaled(out: usize, row: usize, factor: f32, bytes: usize): void {
   const c = splat(factor);
   const end = out + bytes;
@@ -72,9 +107,10 @@ export function addScaled(out: usize, row: usize, factor: f32, bytes: usize): vo
   for (; out < end; out += 16, row += 16) v128.store(out, addProduct(v128.load(out), c, v128.load(row)));
 }
 
-@inline
+// @inline
 export function dot(a: usize, b: usize, bytes: usize): f32 {
-  let even = splat(0), odd = even;
+  let even = splat(0),
+    odd = even;
   const end = a + bytes;
   for (; a + 32 <= end; a += 32, b += 32) {
     even = addProduct(even, v128.load(a), v128.load(b));
@@ -85,12 +121,16 @@ export function dot(a: usize, b: usize, bytes: usize): f32 {
 }
 
 /** The products of one vector with four others. */
-@inline
+// @inline
 export function dotFour(vector: usize, a: usize, b: usize, c: usize, d: usize, bytes: usize): v128 {
-  let sa = splat(0), sb = sa, sc = sa, sd = sa;
+  let sa = splat(0),
+    sb = sa,
+    sc = sa,
+    sd = sa;
   const end = vector + bytes;
   for (; vector + 32 <= end; vector += 32, a += 32, b += 32, c += 32, d += 32) {
-    const x = v128.load(vector), y = v128.load(vector, 16);
+    const x = v128.load(vector),
+      y = v128.load(vector, 16);
     sa = f32x4.add(sa, addProduct(f32x4.mul(x, v128.load(a)), y, v128.load(a, 16)));
     sb = f32x4.add(sb, addProduct(f32x4.mul(x, v128.load(b)), y, v128.load(b, 16)));
     sc = f32x4.add(sc, addProduct(f32x4.mul(x, v128.load(c)), y, v128.load(c, 16)));
@@ -114,13 +154,13 @@ export function dotRows(out: usize, vector: usize, bytes: usize, rows: usize, st
   for (; count > 0; count--, rows += stride, out += 4) store<f32>(out, dot(vector, rows, bytes));
 }
 
-@inline
+// @inline
 export function scale(at: usize, factor: f32, bytes: usize): void {
   const c = splat(factor);
   for (const end = at + bytes; at < end; at += 16) v128.store(at, flush(f32x4.mul(c, v128.load(at))));
 }
 
-@inline
+// @inline
 export function copy(out: usize, from: usize, bytes: usize): void {
   const end = out + bytes;
   for (; out + 64 <= end; out += 64, from += 64) {

@@ -43,22 +43,35 @@ export class Mapping {
   lengthGain: f32;
 }
 
-@inline
+// @inline
 function addLink(sum: v128, weights: usize, starts: usize, ring: usize, link: usize): v128 {
   return addProduct(sum, v128.load(weights + link * 16), v128.load(ring + load<usize>(starts + link * 4)));
 }
 
 function projectBands(layer: Layer, inputs: usize): void {
-  const ring = layer.ring.data, banded = <usize>layer.banded << 2, reach = layer.reach;
+  const ring = layer.ring.data,
+    banded = (<usize>layer.banded) << 2,
+    reach = layer.reach;
   copy(ring, inputs, padded(layer.banded));
   for (let at: usize = 0; at < 12; at += 4) store<f32>(ring + banded + at, load<f32>(ring + at));
-  let weights = layer.bandWeights.data, starts = layer.bandStarts.data, bias = layer.bias.data, sums = layer.sums.data;
-  for (const end = sums + (<usize>layer.sparseUnits << 2); sums < end; sums += 48, bias += 48) {
-    let one = v128.load(bias), two = v128.load(bias, 16), three = v128.load(bias, 32);
+  let weights = layer.bandWeights.data,
+    starts = layer.bandStarts.data,
+    bias = layer.bias.data,
+    sums = layer.sums.data;
+  for (const end = sums + ((<usize>layer.sparseUnits) << 2); sums < end; sums += 48, bias += 48) {
+    let one = v128.load(bias),
+      two = v128.load(bias, 16),
+      three = v128.load(bias, 32);
     for (let round = reach; round > 0; round--, weights += 96, starts += 24) {
       one = addLink(one, weights, starts, ring, 0);
       two = addLink(addLink(two, weights, starts, ring, 1), weights, starts, ring, 2);
-      three = addLink(addLink(addLink(three, weights, starts, ring, 3), weights, starts, ring, 4), weights, starts, ring, 5);
+      three = addLink(
+        addLink(addLink(three, weights, starts, ring, 3), weights, starts, ring, 4),
+        weights,
+        starts,
+        ring,
+        5,
+      );
     }
     v128.store(sums, one);
     v128.store(sums, two, 16);
@@ -67,21 +80,24 @@ function projectBands(layer: Layer, inputs: usize): void {
 }
 
 function applyLayer(layer: Layer, inputs: usize): void {
-  const sums = layer.sums.data, bytes = layer.sums.stride, weights = layer.inputWeights, banded = layer.banded;
-  const sparse = banded > 0 ? <usize>layer.sparseUnits << 2 : 0;
+  const sums = layer.sums.data,
+    bytes = layer.sums.stride,
+    weights = layer.inputWeights,
+    banded = layer.banded;
+  const sparse = banded > 0 ? (<usize>layer.sparseUnits) << 2 : 0;
   copy(sums + sparse, layer.bias.data + sparse, bytes - sparse);
   if (banded > 0) {
     addRows(sums + sparse, bytes - sparse, inputs, 4, weights.data + sparse, bytes, banded);
     projectBands(layer, inputs);
   }
   if (weights.rows > banded) {
-    addRows(sums, bytes, inputs + (<usize>banded << 2), 4, weights.row(banded), bytes, weights.rows - banded);
+    addRows(sums, bytes, inputs + ((<usize>banded) << 2), 4, weights.row(banded), bytes, weights.rows - banded);
   }
   if (layer.layerWeights.rows > 0) {
-    const before = layer.previous.data + (<usize>layer.from << 2);
+    const before = layer.previous.data + ((<usize>layer.from) << 2);
     addRows(sums, bytes, before, 4, layer.layerWeights.data, bytes, layer.layerWeights.rows);
   }
-  activate(layer.activation, layer.row.data + (<usize>layer.to << 2), sums, bytes);
+  activate(layer.activation, layer.row.data + ((<usize>layer.to) << 2), sums, bytes);
   for (let unit = layer.sums.columns; unit & 3; unit++) layer.row.set(0, layer.to + unit, 0);
 }
 
@@ -94,7 +110,7 @@ export function mapInputs(mapping: Mapping): void {
   for (let layer: Layer | null = mapping.first; layer; layer = layer.next) {
     const row = layer.row;
     v128.store(row.data, lead);
-    copy(row.data + (<usize>mapping.linksAt << 2), inputs, row.stride - (<usize>mapping.linksAt << 2));
+    copy(row.data + ((<usize>mapping.linksAt) << 2), inputs, row.stride - ((<usize>mapping.linksAt) << 2));
     applyLayer(layer, inputs);
   }
 }

@@ -60,8 +60,11 @@ export class Model {
 
 /** Scores the scaled inputs and the tokens, and returns the likeliest class. */
 export function predictRow(model: Model, tokens: i32): i32 {
-  const scores = model.scores, fast = model.fast, tokenHead = model.tokenHead;
-  const tailHead = model.tailHead, cellHead = model.cellHead;
+  const scores = model.scores,
+    fast = model.fast,
+    tokenHead = model.tokenHead;
+  const tailHead = model.tailHead,
+    cellHead = model.cellHead;
   mapInputs(model.mapping);
   for (let bank: Bank | null = model.bank; bank; bank = bank.next) scoreBank(bank, scores);
   if (fast && fast.awake) scoreFast(fast, scores);
@@ -78,23 +81,34 @@ export function predictRow(model: Model, tokens: i32): i32 {
 
 /** Fills the blend's Likelihood row with the label's chance under each true class, and returns the chance that it is wrong. */
 function weighLabel(model: Model, label: i32): f64 {
-  const classes = model.blend.classes, probabilities = model.answer.probabilities, stated = model.statedRates;
-  const random = model.blend.parameters.get(Parameter.Value, model.noiseLane), least = LEAST_LIKELIHOOD / classes.columns;
+  const classes = model.blend.classes,
+    probabilities = model.answer.probabilities,
+    stated = model.statedRates;
+  const random = model.blend.parameters.get(Parameter.Value, model.noiseLane),
+    least = LEAST_LIKELIHOOD / classes.columns;
   let total: f64 = 0;
   for (let truth = 0; truth < classes.columns; truth++) {
-    const likelihood = least + (stated.rows > 0 ? stated.get(truth, label) : flipRate(model.meter, truth, label, random));
+    const likelihood =
+      least + (stated.rows > 0 ? stated.get(truth, label) : flipRate(model.meter, truth, label, random));
     classes.set(PerClass.Likelihood, truth, <f32>likelihood);
     total += probabilities.get64(0, truth) * <f32>likelihood;
   }
   for (let truth = 0; model.lesson.isSoft && truth < classes.columns; truth++) {
-    model.lesson.truths.set(0, truth, <f32>((probabilities.get64(0, truth) * classes.get(PerClass.Likelihood, truth)) / total));
+    model.lesson.truths.set(
+      0,
+      truth,
+      <f32>((probabilities.get64(0, truth) * classes.get(PerClass.Likelihood, truth)) / total),
+    );
   }
   return 1 - (probabilities.get64(0, label) * classes.get(PerClass.Likelihood, label)) / total;
 }
 
 /** Updates the noise meter, the calibrator and the blend. */
 function learnReliability(model: Model): void {
-  const blend = model.blend, classes = blend.classes, lesson = model.lesson, likeliest = blend.likeliest;
+  const blend = model.blend,
+    classes = blend.classes,
+    lesson = model.lesson,
+    likeliest = blend.likeliest;
   if (lesson.trusted) {
     learnTrusted(model.calibrator, blend, lesson.label);
     // Estimated rates may take overlap for noise, but now there is something to check them against.
@@ -103,7 +117,7 @@ function learnReliability(model: Model): void {
     let runnerUp = f32.NEGATIVE_INFINITY;
     for (let c = 0; c < classes.columns; c++) {
       const logit = classes.get(PerClass.Logit, c);
-      runnerUp = select(logit, runnerUp, (<i32>(c != likeliest) & <i32>(logit > runnerUp)) != 0);
+      runnerUp = select(logit, runnerUp, (<i32>(c !== likeliest) & <i32>(logit > runnerUp)) !== 0);
     }
     const margin = classes.get(PerClass.Logit, likeliest) - runnerUp;
     observeNoise(model.meter, likeliest, margin, classes.get(PerClass.Share, likeliest), lesson.label);
@@ -111,10 +125,21 @@ function learnReliability(model: Model): void {
   // A settled blend of slow heads changes too little to need every label.
   const fast = model.fast;
   if (blend.labels > model.thinAfter && !(fast && fast.awake) && !isSampled(model.examples, 4)) return;
-  const calibrator = model.calibrator, rate = max<f64>(2 / (blend.labels + 2), blend.sizeRate);
+  const calibrator = model.calibrator,
+    rate = max<f64>(2 / (blend.labels + 2), blend.sizeRate);
   calibrator.usualConfidence += rate * (blend.probabilities.get64(0, likeliest) - calibrator.usualConfidence);
-  const noise = lesson.trusted ? <i32>Likelihood.Certain : model.correctsFlips ? <i32>Likelihood.Given : model.noiseLane;
-  learnSoftmax(blend, lesson.label, lesson.weight < 10 ? lesson.weight : 10, noise, model.correctsFlips || model.balances ? model.givenBias : 0);
+  const noise = lesson.trusted
+    ? <i32>Likelihood.Certain
+    : model.correctsFlips
+      ? <i32>Likelihood.Given
+      : model.noiseLane;
+  learnSoftmax(
+    blend,
+    lesson.label,
+    lesson.weight < 10 ? lesson.weight : 10,
+    noise,
+    model.correctsFlips || model.balances ? model.givenBias : 0,
+  );
 }
 
 /**
@@ -122,7 +147,9 @@ function learnReliability(model: Model): void {
  * host. The token head learns apart, once the host has given new tokens their slots.
  */
 export function learnRow(model: Model, label: i32, weight: f32, trusted: bool, late: bool, predicted: i32): i32 {
-  const lesson = model.lesson, scores = model.scores, mapping = model.mapping;
+  const lesson = model.lesson,
+    scores = model.scores,
+    mapping = model.mapping;
   lesson.label = label;
   lesson.weight = weight;
   lesson.trusted = trusted;
@@ -137,12 +164,15 @@ export function learnRow(model: Model, label: i32, weight: f32, trusted: bool, l
   countLabel(model.tally, label, predicted, model.suspicion);
   if (predicted >= 0) {
     const rate: f64 = ++model.scored < 1000 ? 1 / model.scored : 0.001;
-    model.observedAccuracy += rate * (<f64>(<i32>(predicted == label)) - model.observedAccuracy);
+    model.observedAccuracy += rate * (<f64>(<i32>(predicted === label)) - model.observedAccuracy);
   }
   if (weight < 1e-12) return 0;
 
   let events = 0;
-  const fast = model.fast, tailHead = model.tailHead, cellHead = model.cellHead, detector = model.detector;
+  const fast = model.fast,
+    tailHead = model.tailHead,
+    cellHead = model.cellHead,
+    detector = model.detector;
   if (comparable) learnReliability(model);
   if (model.balances) {
     // Half the imbalance, on a log scale: more would amplify the wrong labels of a rare class. The bias does the rest.
@@ -150,7 +180,8 @@ export function learnRow(model: Model, label: i32, weight: f32, trusted: bool, l
     lesson.weight *= <f32>sqrt(min<f64>(1e4, rarity));
   }
   if (comparable && detector) events |= detectDrift(detector, mistakes(model.bank, scores, label));
-  for (let bank: Bank | null = model.bank; bank; bank = bank.next) if (addToBatch(bank, scores, lesson)) events |= BATCH_FULL;
+  for (let bank: Bank | null = model.bank; bank; bank = bank.next)
+    if (addToBatch(bank, scores, lesson)) events |= BATCH_FULL;
   if (fast && learnFast(fast, scores, lesson)) events |= FAST_SWITCHED;
   if (tailHead) learnSparse(tailHead, scores, lesson, 0);
   if (cellHead) learnSparse(cellHead, scores, lesson, cellHead.source.columns);

@@ -1,7 +1,12 @@
 import { Table } from './table';
 
 // The rows of the float64 per-class table, as in src/learner/noise-meter.ts.
-const enum Row { Bar, Predicted, Anchors, Mass }
+const enum Row {
+  Bar,
+  Predicted,
+  Anchors,
+  Mass,
+}
 
 /** Before a class has this many anchors, its rates lean on the even noise that the blend has fitted. */
 const PRIOR_ANCHORS: f64 = 10;
@@ -28,8 +33,10 @@ export class NoiseMeter {
 
 /** The estimated chance that a member of `truth` gets `label`. `random` is the share of labels drawn at random. */
 export function flipRate(meter: NoiseMeter, truth: i32, label: i32, random: f64): f64 {
-  const prior = random / meter.counts.columns + <f64>(<i32>(truth == label)) * (1 - random);
-  return (meter.counts.get64(truth, label) + PRIOR_ANCHORS * prior) / (meter.classes.get64(Row.Mass, truth) + PRIOR_ANCHORS);
+  const prior = random / meter.counts.columns + <f64>(<i32>(truth === label)) * (1 - random);
+  return (
+    (meter.counts.get64(truth, label) + PRIOR_ANCHORS * prior) / (meter.classes.get64(Row.Mass, truth) + PRIOR_ANCHORS)
+  );
 }
 
 function shrink(meter: NoiseMeter, truth: i32, keep: f64): void {
@@ -42,8 +49,9 @@ function shrink(meter: NoiseMeter, truth: i32, keep: f64): void {
 }
 
 function countAnchor(meter: NoiseMeter, truth: i32, share: f64, label: i32): void {
-  const classes = meter.classes, expected: f64 = 1 - flipRate(meter, truth, truth, 0.1);
-  meter.excess += (<f64>(<i32>(label != truth)) - expected - meter.excess) / QUICK_WINDOW;
+  const classes = meter.classes,
+    expected: f64 = 1 - flipRate(meter, truth, truth, 0.1);
+  meter.excess += (<f64>(<i32>(label !== truth)) - expected - meter.excess) / QUICK_WINDOW;
   meter.variance += (expected * (1 - expected) - meter.variance) / QUICK_WINDOW;
   if (meter.excess * meter.excess * 2 * QUICK_WINDOW > meter.jump * (meter.variance + 0.03)) {
     // The noise has changed, so the older anchors no longer tell.
@@ -63,11 +71,15 @@ function countAnchor(meter: NoiseMeter, truth: i32, share: f64, label: i32): voi
 
 /** `sureness` ranks the prediction among others of its class, which makes up about `share` of the stream. */
 export function observeNoise(meter: NoiseMeter, predicted: i32, sureness: f64, share: f64, label: i32): void {
-  const classes = meter.classes, seen = classes.get64(Row.Predicted, predicted) + 1, inverse: f64 = 1 / seen;
+  const classes = meter.classes,
+    seen = classes.get64(Row.Predicted, predicted) + 1,
+    inverse: f64 = 1 / seen;
   classes.set64(Row.Predicted, predicted, seen);
   // A class that is seldom predicted, as under one-way noise, still needs its anchors.
-  const quota = meter.anchorShare * share * ++meter.rows * inverse, wanted = quota < 0.5 ? quota : 0.5;
-  const bar = seen == 1 ? sureness : classes.get64(Row.Bar, predicted), isAnchor = sureness >= bar;
+  const quota = meter.anchorShare * share * ++meter.rows * inverse,
+    wanted = quota < 0.5 ? quota : 0.5;
+  const bar = seen === 1 ? sureness : classes.get64(Row.Bar, predicted),
+    isAnchor = sureness >= bar;
   const rate = seen < 4 ? 0.5 : 2 * inverse > meter.barRate ? 2 * inverse : meter.barRate;
   classes.set64(Row.Bar, predicted, bar + (abs(bar) + 0.5) * rate * (<f64>(<i32>isAnchor) - wanted));
   if (isAnchor) countAnchor(meter, predicted, share, label);

@@ -3,17 +3,23 @@ import { addProduct, clamp, splat } from './simd';
 import { Table } from './table';
 
 // The rows of the float64 statistics table, as in src/features/scaler.ts.
-const enum Stat { Centre, Gain, Offset, Spread, Count, Chances, Streak }
+const enum Stat {
+  Centre,
+  Gain,
+  Offset,
+  Spread,
+  Count,
+  Chances,
+  Streak,
+}
 
-/** Deviations count for at most this many spreads, so that one absurd value moves the scale little. */
-const WINSOR: f64 = 4;
 /** Values this many times too large or too small for the scale, time after time, mean that its unit has changed. */
 const OFF_SCALE: f64 = 10;
 const WINDOW: f64 = 2000;
 /** Keeps the difference of any two values finite. */
 const LARGEST: f64 = 1e300;
 
-@inline
+// @inline
 function scalePair(raw: usize, stats: usize, stride: usize): v128 {
   const x = v128.load(raw);
   const deviation = f64x2.mul(f64x2.sub(x, v128.load(stats)), v128.load(stats + stride * Stat.Gain));
@@ -35,8 +41,13 @@ export class Scaling {
 
 /** Standardises a raw row, gaps becoming zero, and compresses the tails. */
 export function scaleInputs(scaling: Scaling): void {
-  const raw = scaling.raw.data, stats = scaling.statistics.data, stride = scaling.statistics.stride;
-  const out = scaling.scaled.data, bytes = scaling.scaled.stride, knee = scaling.knee, limit = scaling.limit;
+  const raw = scaling.raw.data,
+    stats = scaling.statistics.data,
+    stride = scaling.statistics.stride;
+  const out = scaling.scaled.data,
+    bytes = scaling.scaled.stride,
+    knee = scaling.knee,
+    limit = scaling.limit;
   for (let at: usize = 0; at < bytes; at += 16) {
     const low = scalePair(raw + at * 2, stats + at * 2, stride);
     const high = scalePair(raw + at * 2 + 16, stats + at * 2 + 16, stride);
@@ -46,10 +57,10 @@ export function scaleInputs(scaling: Scaling): void {
   }
 }
 
-@inline
+// @inline
 function nextStreak(streak: f64, x: f64, centre: f64, spread: f64): f64 {
   if (abs(x - centre) > OFF_SCALE * spread) return max(streak, 0) + 1;
-  if (x == 0) return streak > 0 ? streak - 1 : streak;
+  if (x === 0) return streak > 0 ? streak - 1 : streak;
   if (abs(x) * OFF_SCALE < abs(centre) + spread) return min(streak, 0) - 1;
   return max(streak - 1, 0);
 }
@@ -58,23 +69,27 @@ function nextStreak(streak: f64, x: f64, centre: f64, spread: f64): f64 {
 export function observeInputs(scaling: Scaling): void {
   // Once the scales have settled, a sample keeps them current.
   if (!isSampled(++scaling.records, <i32>min(16, 1 + scaling.records / 2048))) return;
-  const raw = scaling.raw, stats = scaling.statistics, stride = stats.stride, winsor = scaling.winsor;
+  const raw = scaling.raw,
+    stats = scaling.statistics,
+    stride = stats.stride,
+    winsor = scaling.winsor;
   for (let i = 0; i < raw.columns; i++) {
-    const at = stats.data + (<usize>i << 3);
+    const at = stats.data + ((<usize>i) << 3);
     let count = load<f64>(at + stride * Stat.Count);
     const chances = load<f64>(at + stride * Stat.Chances) + 1;
     store<f64>(at + stride * Stat.Chances, chances);
     let x = raw.get64(0, i);
     if (count < 0) {
-      if (x == x) store<f64>(at + stride * Stat.Count, count - 1);
+      if (x === x) store<f64>(at + stride * Stat.Count, count - 1);
       continue;
     }
-    if (x != x) continue;
+    if (x !== x) continue;
     x = max(-LARGEST, min(LARGEST, x));
 
-    let centre = load<f64>(at), spread = load<f64>(at + stride * Stat.Spread);
+    let centre = load<f64>(at),
+      spread = load<f64>(at + stride * Stat.Spread);
     let streak = nextStreak(load<f64>(at + stride * Stat.Streak), x, centre, spread);
-    if (count == 0 || abs(streak) > min(64, 8 + count / 4)) {
+    if (count === 0 || abs(streak) > min(64, 8 + count / 4)) {
       centre = x;
       spread = streak = count = 0;
       store<f64>(at + stride * Stat.Chances, 1);
@@ -85,12 +100,12 @@ export function observeInputs(scaling: Scaling): void {
       const z = max(-winsor, min(winsor, (x - centre) / spread));
       centre += rate * z * spread;
       spread = max(1e-300, spread * sqrt((1 - rate) * (1 + rate * z * z)));
-    } else if (x != centre) {
+    } else if (x !== centre) {
       spread = max(1e-300, abs(x - centre) * sqrt(rate * (1 - rate)));
       centre += rate * (x - centre);
     }
     // That an input is there at all is news when it is usually absent, or never varies.
-    const absent = count == 1 ? 0 : 1 - count / chances;
+    const absent = count === 1 ? 0 : 1 - count / chances;
     store<f64>(at, centre);
     store<f64>(at + stride * Stat.Gain, spread > 0 ? 1 / spread : 0);
     store<f64>(at + stride * Stat.Offset, spread > 0 ? max(0, 2 * absent - 1) : min(1, 2 * absent));

@@ -1,43 +1,43 @@
 // Only IEEE operations are used, so every machine gives the same bits.
 
-@inline
+// @inline
 export function splat(value: f32): v128 {
   return f32x4.splat(value);
 }
 
 /** sum + a·b, rounded twice. */
-@inline
+// @inline
 export function addProduct(sum: v128, a: v128, b: v128): v128 {
   return f32x4.add(sum, f32x4.mul(a, b));
 }
 
-@inline
+// @inline
 export function sumLanes(v: v128): f32 {
   const pairs = f32x4.add(v, f32x4.shuffle(v, v, 2, 3, 0, 1));
   return f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1);
 }
 
 /** The lane sums of four vectors, as one vector. */
-@inline
+// @inline
 export function sumEach(a: v128, b: v128, c: v128, d: v128): v128 {
   const ab = f32x4.add(f32x4.shuffle(a, b, 0, 4, 1, 5), f32x4.shuffle(a, b, 2, 6, 3, 7));
   const cd = f32x4.add(f32x4.shuffle(c, d, 0, 4, 1, 5), f32x4.shuffle(c, d, 2, 6, 3, 7));
   return f32x4.add(f32x4.shuffle(ab, cd, 0, 1, 4, 5), f32x4.shuffle(ab, cd, 2, 3, 6, 7));
 }
 
-@inline
+// @inline
 export function clamp(v: v128, limit: v128): v128 {
   return f32x4.pmin(f32x4.pmax(v, f32x4.neg(limit)), limit);
 }
 
 /** Zeroes lanes that are decaying towards the denormal range, where arithmetic is many times slower. */
-@inline
+// @inline
 export function flush(v: v128): v128 {
   return v128.and(v, f32x4.gt(f32x4.abs(v), splat(1e-15)));
 }
 
 /** eˣ to about seven digits, with x held to ±30. */
-@inline
+// @inline
 export function exp(x: v128): v128 {
   const held = clamp(x, splat(30));
   const power = f32x4.nearest(f32x4.mul(held, splat(1.44269504)));

@@ -3,7 +3,12 @@ import { addProduct, exp, splat, sumLanes } from './simd';
 import { Table } from './table';
 
 // The rows of the per-class table, as in src/learner/softmax-filter.ts.
-export const enum PerClass { Bias, Share, Logit, Likelihood }
+export const enum PerClass {
+  Bias,
+  Share,
+  Logit,
+  Likelihood,
+}
 
 /**
  * A softmax over a few weighted columns of scores, fitted online by an extended Kalman filter. One of its parameters
@@ -28,14 +33,18 @@ export class Filter {
   sizeRate: f32;
 }
 
-export const enum Likelihood { Certain = -1, Given = -2 }
+export const enum Likelihood {
+  Certain = -1,
+  Given = -2,
+}
 const LOOSEN_EVERY = 64;
 
-@inline
+// @inline
 function weighted(filter: Filter, row: i32): f32 {
-  const scores = filter.scores.row(row), weights = filter.parameters.row(Parameter.Weight);
+  const scores = filter.scores.row(row),
+    weights = filter.parameters.row(Parameter.Weight);
   let sum = splat(0);
-  for (let at: usize = 0, end = <usize>filter.lanes << 2; at < end; at += 16) {
+  for (let at: usize = 0, end = (<usize>filter.lanes) << 2; at < end; at += 16) {
     sum = addProduct(sum, v128.load(scores + at), v128.load(weights + at));
   }
   return sumLanes(sum);
@@ -43,11 +52,15 @@ function weighted(filter: Filter, row: i32): f32 {
 
 /** Fills in the logits, the probabilities and the likeliest class. */
 export function softmax(filter: Filter): void {
-  const classes = filter.classes, count = classes.columns, out = filter.probabilities;
-  if (count == 2) {
+  const classes = filter.classes,
+    count = classes.columns,
+    out = filter.probabilities;
+  if (count === 2) {
     const own = weighted(filter, 0);
-    const first = classes.get(PerClass.Bias, 0) + own, second = classes.get(PerClass.Bias, 1) - own;
-    const odds = <f64>f32x4.extract_lane(exp(splat(second - first)), 0), probability: f64 = 1 / (1 + odds);
+    const first = classes.get(PerClass.Bias, 0) + own,
+      second = classes.get(PerClass.Bias, 1) - own;
+    const odds = <f64>f32x4.extract_lane(exp(splat(second - first)), 0),
+      probability: f64 = 1 / (1 + odds);
     classes.set(PerClass.Logit, 0, first);
     classes.set(PerClass.Logit, 1, second);
     out.set64(0, 0, probability);
@@ -55,7 +68,8 @@ export function softmax(filter: Filter): void {
     filter.likeliest = <i32>(odds > 1);
     return;
   }
-  let best = 0, top = f32.NEGATIVE_INFINITY;
+  let best = 0,
+    top = f32.NEGATIVE_INFINITY;
   for (let c = 0; c < count; c++) {
     const logit = weighted(filter, c) + classes.get(PerClass.Bias, c);
     classes.set(PerClass.Logit, c, logit);
@@ -74,12 +88,17 @@ export function softmax(filter: Filter): void {
 }
 
 /** Sets the gradient of the label's log-likelihood by the weights. The Likelihood row holds that by the logits. */
-@inline
+// @inline
 function weightGradient(filter: Filter, rate: f32): void {
-  const scores = filter.scores, classes = filter.classes, count = classes.columns, parameters = filter.parameters;
-  for (let at: usize = 0, end = <usize>filter.lanes << 2; at < end; at += 16) {
-    let sum = splat(0), high = splat(-1e30), mean = splat(0);
-    if (count == 2) {
+  const scores = filter.scores,
+    classes = filter.classes,
+    count = classes.columns,
+    parameters = filter.parameters;
+  for (let at: usize = 0, end = (<usize>filter.lanes) << 2; at < end; at += 16) {
+    let sum = splat(0),
+      high = splat(-1e30),
+      mean = splat(0);
+    if (count === 2) {
       const score = v128.load(scores.data + at);
       sum = f32x4.mul(score, splat(2 * classes.get(PerClass.Likelihood, 0)));
       high = f32x4.abs(score);
@@ -92,7 +111,8 @@ function weightGradient(filter: Filter, rate: f32): void {
       }
       mean = f32x4.div(mean, splat(<f32>count));
     }
-    const sizes = parameters.row(Parameter.Size) + at, size = v128.load(sizes);
+    const sizes = parameters.row(Parameter.Size) + at,
+      size = v128.load(sizes);
     v128.store(parameters.row(Parameter.Gradient) + at, f32x4.div(sum, size));
     const seen = f32x4.add(f32x4.sub(high, mean), splat(0.01));
     if (filter.normalises) v128.store(sizes, addProduct(size, splat(rate), f32x4.sub(seen, size)));
@@ -104,10 +124,14 @@ function weightGradient(filter: Filter, rate: f32): void {
  * the noise parameter, Certain, or Given in the Likelihood row.
  */
 export function learnSoftmax(filter: Filter, label: i32, weight: f32, noise: i32, biasRate: f32): void {
-  const classes = filter.classes, count = classes.columns, probabilities = filter.probabilities;
-  const given = noise == Likelihood.Given, own = <f32>probabilities.get64(0, label);
+  const classes = filter.classes,
+    count = classes.columns,
+    probabilities = filter.probabilities;
+  const given = noise === Likelihood.Given,
+    own = <f32>probabilities.get64(0, label);
   const random: f32 = noise < 0 ? 1e-4 : filter.parameters.get(Parameter.Value, noise);
-  const chance: f32 = 1 / <f32>count, even = random * chance;
+  const chance: f32 = 1 / <f32>count,
+    even = random * chance;
   let evidence: f32 = (1 - random) * own + even;
   if (given) {
     evidence = 0;
@@ -116,17 +140,19 @@ export function learnSoftmax(filter: Filter, label: i32, weight: f32, noise: i32
   const inverse: f32 = 1 / evidence;
   const rate = <f32>max<f64>(2 / (++filter.labels + 2), filter.sizeRate);
   for (let c = 0; c < count; c++) {
-    const likelihood = given ? classes.get(PerClass.Likelihood, c) : even + <f32>(<i32>(c == label)) * (1 - random);
-    const probability = <f32>probabilities.get64(0, c), share = classes.get(PerClass.Share, c);
+    const likelihood = given ? classes.get(PerClass.Likelihood, c) : even + <f32>(<i32>(c === label)) * (1 - random);
+    const probability = <f32>probabilities.get64(0, c),
+      share = classes.get(PerClass.Share, c);
     const surprise = probability * (likelihood * inverse - 1);
     classes.set(PerClass.Likelihood, c, surprise);
     classes.set(PerClass.Share, c, share + rate * (probability - share));
-    if (biasRate > 0) classes.set(PerClass.Bias, c, classes.get(PerClass.Bias, c) + (biasRate * surprise) / (share + 0.05));
+    if (biasRate > 0)
+      classes.set(PerClass.Bias, c, classes.get(PerClass.Bias, c) + (biasRate * surprise) / (share + 0.05));
   }
   weightGradient(filter, rate);
   if (noise >= 0) filter.parameters.set(Parameter.Gradient, noise, (chance - own) * inverse);
   kalmanStep(filter.parameters, filter.covariance, filter.lanes, weight);
-  if (<u64>filter.labels % LOOSEN_EVERY == 0) {
+  if (<u64>filter.labels % LOOSEN_EVERY === 0) {
     loosen(filter.covariance, filter.parameters, filter.lanes, <f32>LOOSEN_EVERY * filter.looseness);
   }
 }

@@ -12,16 +12,16 @@ export class Table {
   }
 
   @inline get(row: i32, column: i32): f32 {
-    return load<f32>(this.row(row) + (<usize>column << 2));
+    return load<f32>(this.row(row) + ((<usize>column) << 2));
   }
 
   /** As `get` and `set`, for a table of float64. */
   @inline get64(row: i32, column: i32): f64 {
-    return load<f64>(this.row(row) + (<usize>column << 3));
+    return load<f64>(this.row(row) + ((<usize>column) << 3));
   }
 
   @inline set64(row: i32, column: i32, value: f64): void {
-    store<f64>(this.row(row) + (<usize>column << 3), value);
+    store<f64>(this.row(row) + ((<usize>column) << 3), value);
   }
 
   @inline add64(row: i32, column: i32, value: f64): void {
@@ -30,18 +30,18 @@ export class Table {
 
   /** As `get`, for a table of int32. */
   @inline getInt(row: i32, column: i32): i32 {
-    return load<i32>(this.row(row) + (<usize>column << 2));
+    return load<i32>(this.row(row) + ((<usize>column) << 2));
   }
 
   @inline set(row: i32, column: i32, value: f32): void {
-    store<f32>(this.row(row) + (<usize>column << 2), value);
+    store<f32>(this.row(row) + ((<usize>column) << 2), value);
   }
 }
 
 /** The bytes that so many floats take in whole vectors. */
-@inline
+// @inline
 export function padded(floats: i32): usize {
-  return <usize>((floats + 3) & ~3) << 2;
+  return (<usize>((floats + 3) & ~3)) << 2;
 }
 
 export function heapBase(): usize {

@@ -1,7 +1,11 @@
 import { Table } from './table';
 
 // The rows of the float64 per-class table, as in src/learner/totals.ts.
-const enum Row { Predicted, Labelled, Correct }
+const enum Row {
+  Predicted,
+  Labelled,
+  Correct,
+}
 
 /** This process's counts, for monitoring. */
 @unmanaged
@@ -35,9 +39,9 @@ export function countLabel(tally: Tally, label: i32, predicted: i32, suspicion: 
   tally.suspects += <i32>(suspicion > 0.5);
   if (predicted >= 0) {
     classes.add64(Row.Labelled, label, 1);
-    classes.add64(Row.Correct, label, <i32>(label == predicted));
-    tally.majorityCorrect += <i32>(label == tally.majority);
-    tally.repeatCorrect += <i32>(label == tally.lastLabel);
+    classes.add64(Row.Correct, label, <i32>(label === predicted));
+    tally.majorityCorrect += <i32>(label === tally.majority);
+    tally.repeatCorrect += <i32>(label === tally.lastLabel);
     if (classes.get64(Row.Labelled, label) > classes.get64(Row.Labelled, tally.majority)) tally.majority = label;
   }
   tally.lastLabel = label;
