@@ -45,7 +45,8 @@ export class Primal implements RidgeForm {
           multiply(first, own, shared, first, own);
         }
         design.targets(targets, block);
-        kernels.addWeightedRows(sides.handle, 0, targets.handle, rows.handle, at, 0, count, width, precise);
+        // Rounding here would show in the weights more than the Gram matrix's does, and float64 costs little.
+        kernels.addWeightedRows(sides.handle, 0, targets.handle, rows.handle, at, 0, count, width, true);
       }
       return { span, gram, sides };
     });
