@@ -39,7 +39,9 @@ export class AnnotationReader {
     if (truth !== undefined) into.truths.push(truth);
     if (weight !== undefined) into.weights.push(weight);
     if (trusted !== undefined) into.trusted.push(trusted);
-    if (at.id !== undefined) into.ids.push(toText(row[at.id]));
+    if (at.id === undefined) return;
+    const id = row[at.id];
+    into.ids.push(typeof id === 'number' ? id : toText(id));
   }
 
   #label(value: unknown): Label | null {

@@ -99,11 +99,13 @@ export class Columns {
     return { roleAt, inputs };
   }
 
-  /** Refuses a file that has nothing for the model, and remarks on the model's inputs that it lacks. */
+  /** Refuses a file that has nothing for the model, and remarks on inputs that it lacks or adds. */
   checkInputs(names: readonly string[]): void {
     const { known = [], onNote } = this.#options;
     const present = new Set(this.assign(names).inputs);
     const absent = known.filter((name) => !withParents(name).some((column) => present.has(column)));
+    const added = [...present].filter((name) => name !== null).filter((name) => !this.#known.has(name));
+    if (known.length > 0 && added.length > 0) onNote?.(`the columns ${quoteAll(added)} are new inputs to the model`);
     if (absent.length === 0) return;
     if (absent.length < known.length) return onNote?.(`the model's inputs ${quoteAll(absent)} are absent here`);
     throw new InputError(`none of the model's inputs (${quoteAll(known)}) is among the columns ${quoteAll(names)}`);

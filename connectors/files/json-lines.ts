@@ -26,7 +26,7 @@ export class JsonLinesParser implements RowParser {
   readonly #annotations: AnnotationReader;
   readonly #flat: (keys: string[]) => Assignment;
   readonly #event: (keys: string[]) => Assignment['roleAt'];
-  /** Where the roles are among the values that `#annotate` picks. */
+  /** Where the roles are among the values that `#read` picks. */
   readonly #picked: Assignment['roleAt'] = {};
 
   constructor(head: string, options: ReadOptions) {

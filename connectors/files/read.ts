@@ -11,7 +11,7 @@ import type { Batch, Block, ReadOptions, RowParser } from './types.ts';
 /** The lines from which the layout is settled. A fixed number, so that a file and a pipe are read alike. */
 const SAMPLE_LINES = 200;
 const SAMPLE_LENGTH = 2 ** 20;
-const PAUSE_MS = 200;
+const EAGER_MS = 200;
 const BLOCKS_AHEAD = 8;
 
 /** Streams the rows of a CSV, TSV or JSON Lines source, gzipped or not. It reads no faster than it is consumed. */
@@ -72,9 +72,10 @@ async function readHead(
 ): Promise<{ head: Block; next: Promise<IteratorResult<Block>> }> {
   let next = awaitedLater(blocks.next());
   let text = '';
+  const timeUp: Promise<undefined>[] = [];
   for (let lines = 0; lines < SAMPLE_LINES && text.length < SAMPLE_LENGTH; ) {
-    const pause = eager && lines > 1 ? [setTimeout(PAUSE_MS, undefined, { ref: false })] : [];
-    const result = await Promise.race([next.catch(() => undefined), ...pause]);
+    if (eager && lines > 1 && timeUp.length === 0) timeUp.push(setTimeout(EAGER_MS, undefined, { ref: false }));
+    const result = await Promise.race([next.catch(() => undefined), ...timeUp]);
     if (!result || result.done) break;
     text += result.value.text;
     lines += countLines(result.value.text);

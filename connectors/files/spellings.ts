@@ -4,6 +4,7 @@ import type { ReadOptions } from './types.ts';
 
 /** A spelling is a slip when another is this many times as common. Codes such as Aa and AA are closer than that. */
 const SLIP_RATIO = 5;
+const FEWEST_FOR_CATEGORY = 3;
 
 /** Mends the letter case of a column's categories, going by how its sample spells them. */
 export class Spellings {
@@ -24,7 +25,8 @@ export class Spellings {
 
   usual(category: string, line: number): string {
     const usual = this.#commonest.get(category.toLowerCase()) ?? category;
-    if (usual === category) return category;
+    // A value that hardly repeats is free text, where case varies as a matter of course.
+    if (usual === category || this.#count(usual) < FEWEST_FOR_CATEGORY) return category;
     const isSlip = this.#count(usual) >= SLIP_RATIO * Math.max(1, this.#count(category));
     const outcome = isSlip
       ? `is read as ${quote(usual)} (--exact-spelling keeps them apart)`

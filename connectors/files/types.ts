@@ -39,7 +39,7 @@ export interface ReadOptions {
   header?: boolean;
   /** Read the strings of JSON records as a table's cells are read, so that they can be numbers and dates. */
   parseStrings?: boolean;
-  /** When a pipe pauses, settle the layout on the rows so far instead of waiting for a full sample. */
+  /** When a pipe is slow, settle the layout on the rows so far instead of waiting for a full sample. */
   eager?: boolean;
   /** Ends the reading, without an error, after the last whole row. */
   signal?: AbortSignal;
@@ -61,7 +61,7 @@ export interface Annotations {
   truths: (Label | null)[];
   weights: number[];
   trusted: boolean[];
-  ids: string[];
+  ids: (string | number)[];
 }
 
 /** Consecutive rows of a file. */

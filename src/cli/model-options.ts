@@ -77,6 +77,12 @@ export function checkSavedOptions(wanted: ClassifierOptions, saved: Readonly<Par
   }
 }
 
+export function labelsNamedIn({ threshold, costs = {}, flipRates = {} }: ClassifierOptions): string[] {
+  const flips = flipRates === 'estimate' ? [] : Object.entries(flipRates);
+  const flipped = flips.flatMap(([actual, rates]) => [actual, ...Object.keys(rates)]);
+  return [...new Set([...(threshold ? [String(threshold.label)] : []), ...Object.keys(costs), ...flipped])];
+}
+
 function threshold(text: string): { label: string; probability: number } {
   const [label, probability] = pair(text, 'like fraud=0.2');
   return { label, probability };

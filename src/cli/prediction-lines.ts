@@ -30,7 +30,8 @@ export function csvFormat({ classes, echo, explain }: LineOptions): LineFormat {
       return csvLine(withOwnColumns(own, echo ? batch.header : []));
     },
     line(batch, { predicted, confidence, probabilities }, row) {
-      let line = batch.ids.length > 0 ? `${batch.lines[row]},${csvCell(batch.ids[row])}` : `${batch.lines[row]}`;
+      let line =
+        batch.ids.length > 0 ? `${batch.lines[row]},${csvCell(String(batch.ids[row]))}` : `${batch.lines[row]}`;
       line += `,${labels[predicted[row]] ?? ''},${share(confidence[row])}`;
       for (let at = 0; at < labels.length; at++) line += `,${share(probabilities[row * labels.length + at])}`;
       if (explain) {

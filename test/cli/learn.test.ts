@@ -47,6 +47,12 @@ describe('hrvfl learn', () => {
     expect(sameBytes(read('m'), trained(ROWS, { seed: 3 }).snapshot())).toBe(true);
   });
 
+  it('points out a new column on resuming, and an option that names no class', () => {
+    const { run } = workspace({ m: trained(ROWS.slice(0, 10)).snapshot() });
+    expect(run('learn -m m', toCsv(ROWS.slice(0, 10), true)).stderr).toContain('"truth" are new inputs');
+    expect(run('learn --cost frued=5', SMALL).stderr).toContain('the options name "frued"');
+  });
+
   it('passes its flags to the model', () => {
     const { succeed, model } = workspace();
     const flags = '--categorical age --hidden 32 --loss huber --loss-weight 2 --one-sided false --abstain-below 0.6';

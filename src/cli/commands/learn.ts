@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Command } from 'commander';
-import { quote } from '../../../connectors/files/errors.ts';
+import { quote, quoteAll } from '../../../connectors/files/errors.ts';
 import { loadModel, type ReadOptions, replaceFile, saveModel } from '../../../connectors/files/index.ts';
 import { type ClassifierOptions, OnlineClassifier } from '../../index.ts';
 import { Recorder } from '../../report/recorder.ts';
@@ -11,9 +11,9 @@ import { count, positive } from '../flag-values.ts';
 import { percent, plural, whole } from '../format.ts';
 import { abortOnClosedOutput, abortOnInterrupt } from '../interrupt.ts';
 import { actualLabels, LearningRun } from '../learning-run.ts';
-import { addModelOptions, checkSavedOptions, modelOptions } from '../model-options.ts';
+import { addModelOptions, checkSavedOptions, labelsNamedIn, modelOptions } from '../model-options.ts';
 import { addReadOptions, columnsOf, describeFailure, inputOf, type ReadFlags, readOptions } from '../read-options.ts';
-import { formatSummary, looksSorted, summarize } from '../summary.ts';
+import { formatSummary, looksSorted, type Summary, summarize } from '../summary.ts';
 import { Suspects } from '../suspects.ts';
 import { note, showProgress } from '../terminal.ts';
 
@@ -107,14 +107,7 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
   });
   process.stdout.write(flags.json ? `${JSON.stringify(summary)}\n` : formatSummary(summary));
 
-  if (flags.suspects && suspects.count > flags.maxSuspects) {
-    note(`${flags.suspects} has the worst ${whole(flags.maxSuspects)} suspects (--max-suspects allows more)`);
-  }
-  if (looksSorted(summary)) {
-    note(
-      'the rows look sorted by class, which flatters the scores and leaves a model that knows mostly the last class. Shuffle them, or use hrvfl fit',
-    );
-  }
+  noteSurprises(summary, model, flags);
   const kept = `Stopped after learning ${plural(run.learned, 'row')}${saved ? `, which ${flags.model} keeps` : ''}`;
   if (failure) throw new Error(`${failure}\n${kept}.`);
   if (signal.aborted) note(`interrupted. ${kept}.`);
@@ -131,6 +124,21 @@ async function openModel(path: string | undefined, wanted: ClassifierOptions): P
   }
   checkSavedOptions(wanted, model.options);
   return model;
+}
+
+function noteSurprises(summary: Summary, model: OnlineClassifier, flags: Flags): void {
+  if (flags.suspects && summary.suspects > flags.maxSuspects) {
+    note(`${flags.suspects} has the worst ${whole(flags.maxSuspects)} suspects (--max-suspects allows more)`);
+  }
+  if (looksSorted(summary)) {
+    note(
+      'the rows look sorted by class, which flatters the scores and leaves a model that knows mostly the last class. ' +
+        'Shuffle them, or use hrvfl fit',
+    );
+  }
+  const classes = model.classes.map(String);
+  const unmet = labelsNamedIn(model.options).filter((label) => !classes.includes(label));
+  if (unmet.length > 0) note(`the options name ${quoteAll(unmet)}, but the classes are ${quoteAll(classes)}`);
 }
 
 /** Whether the file was asked for and written. */
