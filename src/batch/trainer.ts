@@ -68,7 +68,9 @@ export class Trainer {
     const terms = this.#isDual ? columns : rows;
     const isFaint = (options: ResolvedFitOptions): boolean =>
       options.C !== 'auto' && ridgeOf(options.C, options) < LEAST_RIDGE.single * terms;
-    const precise = solver === 'pseudoinverse' || features === 'paper' || candidates.some(isFaint);
+    // The papers' sigmoid units on a few inputs are nearly collinear, and want the faintest ridges.
+    const isCollinear = features === 'paper' && !this.#isDual;
+    const precise = solver === 'pseudoinverse' || isCollinear || candidates.some(isFaint);
     this.#leastRidge = LEAST_RIDGE[precise ? 'precise' : 'single'] * terms;
     const descends = sparse > 0 || candidates.some((options) => !isQuadratic(options) && options.steps !== 'plain');
     const kept = this.#isDual ? rows : descends ? Math.floor(CACHE_BYTES / 4 / width) : 0;
@@ -120,6 +122,8 @@ export class Trainer {
     const posed = (ridge: number): Problem => ({ options, bank, heldOut: NO_ROWS, ridge, tokenRidge: ridge });
     if (options.solver === 'pseudoinverse') return posed(0);
     if (options.C !== 'auto') return posed(ridgeOf(options.C, options));
+    // Layers past the first are built alike.
+    if (before && bank > 1) return { ...before, bank };
     const share = options.loss === 'squared' ? 1 : ROBUST_RIDGE_SHARE;
     const start = before ? before.ridge / share : USUAL_RIDGE;
     const problem = posed(share * this.#solver.likeliestRidge(bank, this.design.count, start, this.#leastRidge));
