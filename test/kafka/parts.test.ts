@@ -5,7 +5,7 @@ import { committedRecords } from '../../connectors/kafka/client/committed.ts';
 import { runPipeline } from '../../connectors/kafka/index.ts';
 import { Decoder } from '../../connectors/kafka/pipeline/decoder.ts';
 import { featuresOf } from '../../connectors/kafka/pipeline/event-text.ts';
-import { JoinLog } from '../../connectors/kafka/pipeline/join-log.ts';
+import { HeldEvent, JoinLog } from '../../connectors/kafka/pipeline/join-log.ts';
 import { Leash } from '../../connectors/kafka/pipeline/lead.ts';
 import { emptyTotals, Meter } from '../../connectors/kafka/pipeline/meter.ts';
 import { ModelAssembler, packManifest, packSnapshot } from '../../connectors/kafka/pipeline/model-log.ts';
@@ -120,7 +120,14 @@ describe('JoinLog', () => {
       let [log, peak, sequence] = [new JoinLog(), 0, 0];
       for (const { changes, restart } of steps) {
         for (const [id, isPresent] of changes) {
-          const entry = isPresent ? { state: 'expired', since: 0, sequence: sequence++ } : null;
+          const entry = isPresent
+            ? {
+                state: 'waiting',
+                since: 0,
+                sequence: sequence++,
+                event: new HeldEvent(id, null, `{\t"n":${sequence}}`),
+              }
+            : null;
           log.change(`id${id}`, entry);
           if (entry) expected.set(`id${id}`, entry);
           else expected.delete(`id${id}`);
@@ -132,6 +139,7 @@ describe('JoinLog', () => {
         const reopened = new JoinLog();
         const { checkpoint, entries } = await reopened.load([[...topic.values()].map(asRead)]);
         expect([checkpoint.labels, new Map(entries)]).toEqual([[sequence], expected]);
+        for (const [id, { event }] of entries) expect(event.text).toBe(expected.get(id).event.text);
         if (restart) log = reopened;
       }
     });

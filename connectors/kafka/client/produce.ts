@@ -1,12 +1,19 @@
+import { createRequire } from 'node:module';
 import type { Connection } from './connection.ts';
-import { byTopic, nameOf, type OutgoingRecord, type Write } from './types.ts';
-import type { ProducerIdentity } from './wire.ts';
+import { BATCH_HEADER_BYTES, encodeBatch, recordBytes } from './record-batch.ts';
+import { byTopic, nameOf, type OutgoingRecord, type TopicPartition, type Write } from './types.ts';
+import type { Broker, Encoder, ProducerIdentity } from './wire.ts';
+
+const require = createRequire(import.meta.url);
+const RequestEncoder: new (size: number) => Encoder = require('kafkajs/src/protocol/encoder');
+const response: object = require('kafkajs/src/protocol/requests/produce/v7/response');
 
 /** Half of Kafka's default limit. Larger batches are no faster. */
-export const BATCH_BYTES: number = 2 ** 19;
-const BATCH_OVERHEAD = 64;
-const RECORD_OVERHEAD = 24;
+const BATCH_BYTES = 2 ** 19;
 const SEQUENCE_LIMIT = 2 ** 31;
+const ALL_REPLICAS = -1;
+/** Under kafkajs's own 30 s, so that a slow replica gives an answer, which is safe to repeat, and not a silence. */
+const REPLICATION_TIMEOUT_MS = 20_000;
 
 export interface ProduceOptions {
   /** The size limit of each topic that has one below `BATCH_BYTES`. */
@@ -15,29 +22,26 @@ export interface ProduceOptions {
   producer?: { identity: ProducerIdentity; sequences: Map<string, number> };
 }
 
+interface Batch extends TopicPartition {
+  bytes: Buffer;
+}
+
 /** An upper bound on the bytes of a batch that holds just this record. */
 export function sizeAlone(record: OutgoingRecord): number {
-  return BATCH_OVERHEAD + sizeOf(record);
+  return BATCH_HEADER_BYTES + recordBytes(record);
 }
 
 /** Writes to any number of partitions, each listed once, and resolves when all in-sync replicas have the records. */
 export async function produce(connection: Connection, writes: Write[], options: ProduceOptions = {}): Promise<void> {
-  const { maxBytes, producer } = options;
-  const queues = writes.map(({ topic, partition, records }) => {
-    const limit = Math.min(BATCH_BYTES, maxBytes?.get(topic) ?? BATCH_BYTES);
-    return splitBySize(records, limit).map((messages) => {
-      const firstSequence = producer?.sequences.get(nameOf({ topic, partition })) ?? 0;
-      producer?.sequences.set(nameOf({ topic, partition }), (firstSequence + messages.length) % SEQUENCE_LIMIT);
-      return { topic, partition, firstSequence, messages };
-    });
-  });
+  const queues = writes.map((write) => batchesOf(write, options));
+  const transactionalId = options.producer?.identity.transactionalId ?? null;
   // One batch for each partition at a time keeps the order. A repeat has the same sequence numbers, so Kafka drops it.
   for (let round = 0; ; round++) {
     const batches = queues.flatMap((queue) => queue[round] ?? []);
     if (batches.length === 0) return;
     await connection.request(`write to ${[...new Set(batches.map(({ topic }) => topic))].join(', ')}`, async () => {
       const sends = [...(await connection.byLeader(batches))].map(([leader, led]) =>
-        leader.produce({ ...producer?.identity, topicData: byTopic(led, (batch) => batch) }),
+        send(leader, transactionalId, led),
       );
       await Promise.allSettled(sends);
       await Promise.all(sends);
@@ -45,25 +49,37 @@ export async function produce(connection: Connection, writes: Write[], options: 
   }
 }
 
-function splitBySize(records: OutgoingRecord[], limit: number): OutgoingRecord[][] {
-  const batches: OutgoingRecord[][] = [];
-  let room = 0;
-  for (const record of records) {
-    const size = sizeOf(record);
-    if (size > room) {
-      batches.push([]);
-      room = limit - BATCH_OVERHEAD;
+function batchesOf({ topic, partition, records }: Write, { maxBytes, producer }: ProduceOptions): Batch[] {
+  const limit = Math.min(BATCH_BYTES, maxBytes?.get(topic) ?? BATCH_BYTES);
+  const name = nameOf({ topic, partition });
+  const batches: Batch[] = [];
+  for (let start = 0, end = 0; start < records.length; start = end) {
+    let size = sizeAlone(records[end++]);
+    for (; end < records.length; end++) {
+      const grown = size + recordBytes(records[end]);
+      if (grown > limit) break;
+      size = grown;
     }
-    batches[batches.length - 1].push(record);
-    room -= size;
+    const firstSequence = producer?.sequences.get(name) ?? 0;
+    producer?.sequences.set(name, (firstSequence + end - start) % SEQUENCE_LIMIT);
+    const author = producer && { ...producer.identity, firstSequence };
+    batches.push({ topic, partition, bytes: encodeBatch(records.slice(start, end), size, author) });
   }
   return batches;
 }
 
-function sizeOf({ key, value, headers }: OutgoingRecord): number {
-  let size = RECORD_OVERHEAD + Buffer.byteLength(key ?? '') + Buffer.byteLength(value ?? '');
-  for (const name in headers) {
-    for (const item of [headers[name]].flat()) size += 10 + Buffer.byteLength(name) + Buffer.byteLength(item ?? '');
+function send(leader: Broker, transactionalId: string | null, batches: Batch[]): Promise<unknown> {
+  const topics = byTopic(batches, (batch) => batch);
+  const body = new RequestEncoder(batches.reduce((size, { bytes }) => size + bytes.length, 511));
+  body
+    .writeString(transactionalId)
+    .writeInt16(ALL_REPLICAS)
+    .writeInt32(REPLICATION_TIMEOUT_MS)
+    .writeInt32(topics.length);
+  for (const { topic, partitions } of topics) {
+    body.writeString(topic).writeInt32(partitions.length);
+    for (const { partition, bytes } of partitions) body.writeInt32(partition).writeBytes(bytes);
   }
-  return size;
+  const request = { apiKey: 0, apiVersion: 7, apiName: 'Produce', encode: () => body };
+  return leader.connectionPool.send({ request, response });
 }

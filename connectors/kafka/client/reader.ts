@@ -8,9 +8,10 @@ import { type FetchedPartition, READ_COMMITTED } from './wire.ts';
 
 const FETCH_BYTES = 2 ** 20;
 /** Short, because a task notices that it should stop only between fetches. */
-export const POLL_MS = 250;
+const POLL_MS = 250;
 
 export interface ReaderOptions {
+  fetchBytes?: number;
   /** Given, the reader skips records that retention has deleted and calls this. Otherwise that is a SetupError. */
   onLost?: (from: number, to: number) => void;
 }
@@ -85,7 +86,8 @@ export class Reader {
 
   async #fetch(maxWaitTime: number): Promise<FetchedPartition | undefined> {
     const { topic, partition } = this.place;
-    const topics = [{ topic, partitions: [{ partition, fetchOffset: this.#fetchOffset, maxBytes: FETCH_BYTES }] }];
+    const maxBytes = this.#options.fetchBytes ?? FETCH_BYTES;
+    const topics = [{ topic, partitions: [{ partition, fetchOffset: this.#fetchOffset, maxBytes }] }];
     try {
       const { responses } = await this.#connection.request(`read ${nameOf(this.place)}`, async () => {
         const leader = await this.#connection.leader(this.place);

@@ -13,14 +13,21 @@ export function checkTopicName(option: string, name: string): void {
   throw new TypeError(`${option} must be 1 to 249 letters, digits, dots, dashes or underscores, not "${name}"`);
 }
 
-/** How many partitions the topic has now; 0 if there is no such topic. */
-export function countPartitions(connection: Connection, topic: string): Promise<number> {
+export interface TopicShape {
+  partitions: number;
+  replicas: number;
+}
+
+/** The topic as it is now, with no partitions if there is no such topic. */
+export function shapeOf(connection: Connection, topic: string): Promise<TopicShape> {
   return connection.request(`look up the topic "${topic}"`, async () => {
     try {
-      const { topicMetadata } = await (await connection.controller()).metadata([topic]);
-      return topicMetadata[0].partitionMetadata.length;
+      const [{ partitionMetadata }] = (await (await connection.controller()).metadata([topic])).topicMetadata;
+      // A partition that is being moved has more replicas for a while.
+      const replicas = Math.min(...partitionMetadata.map((partition) => partition.replicas.length));
+      return { partitions: partitionMetadata.length, replicas };
     } catch (error) {
-      if (errorType(error) === 'UNKNOWN_TOPIC_OR_PARTITION') return 0;
+      if (errorType(error) === 'UNKNOWN_TOPIC_OR_PARTITION') return { partitions: 0, replicas: 0 };
       throw error;
     }
   });
@@ -35,23 +42,23 @@ export async function partitionsOf(
   // A new topic or partition takes a moment to reach every broker.
   let length = 0;
   for (let tries = 0; tries < 10; tries++, await pause(200)) {
-    length = await countPartitions(connection, topic);
+    length = (await shapeOf(connection, topic)).partitions;
     if (length >= atLeast) return Array.from({ length }, (_, partition) => ({ topic, partition }));
   }
   if (length > 0) throw new SetupError(`The topic "${topic}" had ${atLeast} partitions, and now has ${length}`);
   throw new SetupError(`The topic "${topic}" does not exist. Create it, or check its name.`);
 }
 
-/** Creates a topic with the cluster's default replication. It is no error if another worker just did. */
+/** It is no error if another worker has just created it. */
 export function createTopic(
   connection: Connection,
   topic: string,
-  numPartitions: number,
+  { partitions: numPartitions, replicas: replicationFactor }: TopicShape,
   config: Record<string, string | number>,
 ): Promise<void> {
   const configEntries = Object.entries(config).map(([name, value]) => ({ name, value: String(value) }));
   return connection.request(`create the topic "${topic}"`, async () => {
-    const request = { topics: [{ topic, numPartitions, configEntries }], timeout: ADMIN_TIMEOUT_MS };
+    const request = { topics: [{ topic, numPartitions, replicationFactor, configEntries }], timeout: ADMIN_TIMEOUT_MS };
     await (await connection.controller()).createTopics(request).catch(unless('TOPIC_ALREADY_EXISTS'));
   });
 }

@@ -25,18 +25,25 @@ export interface JoinedGroup {
   members: { memberId: string; memberMetadata: Buffer }[];
 }
 
+export interface Encoder {
+  writeInt16(value: number): Encoder;
+  writeInt32(value: number): Encoder;
+  writeString(value: string | null): Encoder;
+  writeBytes(value: Buffer): Encoder;
+}
+
 export interface RequestQueue {
   pending: unknown[];
   scheduleCheckPendingRequests: (this: RequestQueue) => void;
 }
 
 export interface Broker extends Pick<DeclaredBroker, 'metadata' | 'offsetCommit' | 'offsetFetch'> {
+  connectionPool: { send(exchange: { request: object; response: object }): Promise<unknown> };
   fetch(request: object): Promise<{ responses: { partitions: FetchedPartition[] }[] }>;
   listOffsets(request: object): Promise<{
     responses: { topic: string; partitions: { partition: number; offset: string }[] }[];
   }>;
   findGroupCoordinator(request: object): Promise<{ coordinator: { nodeId: number } }>;
-  produce(request: object): Promise<unknown>;
   initProducerId(request: object): Promise<Omit<ProducerIdentity, 'transactionalId'>>;
   addPartitionsToTxn(request: object): Promise<unknown>;
   endTxn(request: object): Promise<unknown>;

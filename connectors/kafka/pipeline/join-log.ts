@@ -6,10 +6,21 @@ import type { KafkaRecord, OutgoingRecord } from '../client/types.ts';
 import type { Given } from './parcels.ts';
 import { decodeStored, encodeStored } from './stored.ts';
 
-export interface HeldEvent {
-  id: EventId;
-  predicted: Label | null;
-  text: string;
+export class HeldEvent {
+  readonly id: EventId;
+  readonly predicted: Label | null;
+  /** Private so that JSON leaves it out: it is JSON already, and is stored after a tab with no second escaping. */
+  readonly #text: string;
+
+  constructor(id: EventId, predicted: Label | null, text: string) {
+    this.id = id;
+    this.predicted = predicted;
+    this.#text = text;
+  }
+
+  get text(): string {
+    return this.#text;
+  }
 }
 
 export interface HeldLabel extends Given {
@@ -49,8 +60,13 @@ export class JoinLog {
     }
     const entries: [string, Entry][] = [];
     for (const [slot, text] of texts.entries()) {
-      if (!text) this.#free.push(slot);
-      else this.#slots.set(entries[entries.push(JSON.parse(text)) - 1][0], slot);
+      if (!text) {
+        this.#free.push(slot);
+        continue;
+      }
+      const [id, entry] = decodeEntry(text);
+      entries.push([id, entry]);
+      this.#slots.set(id, slot);
     }
     return { checkpoint, entries };
   }
@@ -73,10 +89,21 @@ export class JoinLog {
       if (entry === null) continue;
       const slot = this.#slots.get(id) ?? this.#free.pop() ?? this.#slots.size;
       this.#slots.set(id, slot);
-      values.set(slot, JSON.stringify([id, entry]));
+      values.set(slot, encodeEntry(id, entry));
     }
     this.#changes.clear();
     const records = [...values].map(([slot, value]) => ({ key: String(slot), value }));
     return [...records, { key: CHECKPOINT_KEY, value: encodeStored(checkpoint) }];
   }
+}
+
+function encodeEntry(id: string, entry: Entry): string {
+  return `${JSON.stringify([id, entry])}\t${'event' in entry ? entry.event.text : ''}`;
+}
+
+function decodeEntry(text: string): [string, Entry] {
+  const tab = text.indexOf('\t');
+  const [id, entry] = JSON.parse(text.slice(0, tab));
+  if (entry.event) entry.event = new HeldEvent(entry.event.id, entry.event.predicted, text.slice(tab + 1));
+  return [id, entry];
 }

@@ -4,7 +4,7 @@ import { offsetAt, offsetsAt, partitionsOf } from '../client/topics.ts';
 import type { KafkaRecord } from '../client/types.ts';
 import { pause } from '../waiting.ts';
 import { causeOf, deadLetter } from './dead-letters.ts';
-import { type Entry, type HeldEvent, type HeldLabel, type JoinCheckpoint, JoinLog } from './join-log.ts';
+import { type Entry, HeldEvent, type HeldLabel, type JoinCheckpoint, JoinLog } from './join-log.ts';
 import { EventSource, LabelSource, nextSource } from './join-sources.ts';
 import { joinTotals, scoreTotals } from './meter.ts';
 import { type Item, packParcels } from './parcels.ts';
@@ -12,8 +12,9 @@ import { checkSameTopic } from './stored.ts';
 import type { Task } from './task.ts';
 
 const MOST_RECORDS_A_COMMIT = 10_000;
+const MANY_LABELS = 100;
 const IDLE_MS = 200;
-const NEW_PARTITIONS_CHECK_MS = 10_000;
+const UPKEEP_EVERY_MS = 10_000;
 
 /**
  * Matches late labels to scored events by id. One joiner sees every partition of both, so keys and partition counts do not
@@ -41,6 +42,7 @@ class Joiner {
   #examples: Item[] = [];
   #uncommitted = 0;
   #undecodable = 0;
+  #evicted = 0;
   /** The earliest time since the last commit: one record from the future must not expire the rest. */
   #earliest = Number.POSITIVE_INFINITY;
   #committed = '';
@@ -75,7 +77,7 @@ class Joiner {
 
   async #setHorizons(): Promise<void> {
     const { connection, worker } = this.#task;
-    if (performance.now() - this.#checkedAt > NEW_PARTITIONS_CHECK_MS) await this.#openNewPartitions();
+    if (performance.now() - this.#checkedAt > UPKEEP_EVERY_MS) await this.#upkeep();
     // Labels first: an event that was written before one of them then falls within the same round.
     const labelPlaces = this.#labels.map(({ reader }) => reader.place);
     const labelEnds = await offsetsAt(connection, 'committed', labelPlaces);
@@ -83,6 +85,13 @@ class Joiner {
     const eventEnds = await offsetsAt(connection, 'committed', eventPlaces);
     for (const [partition, end] of labelEnds.entries()) this.#labels[partition].horizon = end;
     for (const [partition, end] of eventEnds.entries()) this.#events[partition].horizon = end;
+  }
+
+  async #upkeep(): Promise<void> {
+    await this.#openNewPartitions();
+    // Even an idle scorer writes a parcel when it starts. Left unread, its expiry would look like lost events.
+    for (const { reader } of this.#events) await reader.fill(0);
+    this.#checkedAt = performance.now();
   }
 
   async #openNewPartitions(): Promise<void> {
@@ -96,7 +105,6 @@ class Joiner {
     for (const place of labels.slice(this.#labels.length)) {
       this.#labels.push(new LabelSource(await task.openInput(place, this.#saved?.labels[place.partition])));
     }
-    this.#checkedAt = performance.now();
   }
 
   async #round(): Promise<void> {
@@ -120,7 +128,7 @@ class Joiner {
   }
 
   #addEvent({ id, predicted, event: text, time: timestamp }: Item): void {
-    const event = { id: id as HeldEvent['id'], predicted, text };
+    const event = new HeldEvent(id as HeldEvent['id'], predicted, text);
     const time = this.#clock(timestamp);
     this.#collect(this.#join.addEvent(event.id, event, time), time);
   }
@@ -194,6 +202,20 @@ class Joiner {
     [this.#examples, this.#uncommitted, this.#earliest] = [[], 0, Number.POSITIVE_INFINITY];
     this.#committed = JSON.stringify(checkpoint);
     this.#show();
+    this.#warn();
+  }
+
+  /** Either trouble reaches the dead letters only later, or never. */
+  #warn(): void {
+    const { evicted, matched, pendingLabels } = this.#join.stats();
+    if (evicted > this.#evicted) {
+      const message = 'The join is full, and its oldest events lose their chance of a label; raise --max-pending';
+      this.#task.warn(message, { evicted });
+    }
+    this.#evicted = evicted;
+    if (pendingLabels > Math.max(MANY_LABELS, matched)) {
+      this.#task.warn('Most labels have found no event so far; check that their ids agree', { pendingLabels, matched });
+    }
   }
 
   #show(): void {

@@ -151,7 +151,7 @@ function checkMode({ predictOnly, labels, model, modelOptions, follow, fields }:
     throw new TypeError('Model options are for a new model; a saved or followed one has its own');
   }
   if (model && !predictOnly && !(model instanceof OnlineClassifier)) {
-    throw new TypeError('A batch model cannot go on learning; run it predict-only');
+    throw new TypeError('A batch model cannot learn: run it predict-only, or pass its toOnline()');
   }
   if (fields.flat && fields.features !== undefined) throw new TypeError('A flat event has no features field');
   if (fields.idFromKey && fields.id !== undefined) throw new TypeError('The id is either the key or a field, not both');

@@ -2,7 +2,7 @@
 // text: a header, then for each event a JSON array of what is known about it, a tab, and the event as JSON.
 import type { EventId } from '../../../src/stream/join-types.ts';
 import type { Label } from '../../../src/types.ts';
-import type { KafkaRecord, OutgoingRecord } from '../client/types.ts';
+import type { OutgoingRecord, Position } from '../client/types.ts';
 import { decodeStored, encodeStored } from './stored.ts';
 
 export interface Given {
@@ -37,6 +37,9 @@ export interface Parcel extends ParcelHeader {
   items: Item[];
 }
 
+/** Its value is no longer a Buffer once it has crossed to another thread. */
+export type ParcelRecord = Position & { value: Uint8Array | null };
+
 /** In characters, of up to three bytes each. */
 const PARCEL_LENGTH = 2 ** 17;
 const [TAB, NEWLINE] = [9, 10];
@@ -58,8 +61,9 @@ export function packParcels({ topic, joined, progress, items }: Parcel): Outgoin
   });
 }
 
-export function unpackParcel(record: KafkaRecord): Parcel {
-  const bytes = record.value ?? Buffer.alloc(0);
+export function unpackParcel(record: ParcelRecord): Parcel {
+  const { buffer, byteOffset, length } = record.value ?? new Uint8Array();
+  const bytes = Buffer.from(buffer, byteOffset, length);
   let start = bytes.indexOf(NEWLINE) + 1;
   const { topic, joined, progress } = decodeStored<ParcelHeader>(bytes.subarray(0, start), record);
   const items: Item[] = [];

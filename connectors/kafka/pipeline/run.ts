@@ -40,7 +40,7 @@ export async function runPipeline(options: PipelineOptions): Promise<Pipeline> {
     decoder: new Decoder(fields, codec, layout.maxEventBytes),
     served: new ServedModel(),
     totals: emptyTotals(),
-    newModel: () => OnlineClassifier.restore(seed as Uint8Array),
+    seed,
   });
 }
 

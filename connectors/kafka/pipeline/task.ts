@@ -1,5 +1,4 @@
 import { setImmediate } from 'node:timers/promises';
-import type { OnlineClassifier } from '../../../src/index.ts';
 import type { Connection } from '../client/connection.ts';
 import { Reader } from '../client/reader.ts';
 import { offsetAt } from '../client/topics.ts';
@@ -21,13 +20,13 @@ export interface Worker {
   decoder: Decoder;
   served: ServedModel;
   totals: PipelineTotals;
-  /** A new application's first model. */
-  newModel: () => OnlineClassifier;
+  /** The snapshot of a new application's first model. Undefined if nothing is learned. */
+  seed: Uint8Array | undefined;
 }
 
-/** Heartbeats and other tasks get a turn this often, however slow the model is. */
-const LONGEST_TURN_MS = 10;
-const WARN_EVERY_MS = 10_000;
+/** Heartbeats and other tasks get a turn this often. Sooner, and every task's half-done batch would be in memory at once. */
+const LONGEST_TURN_MS = 50;
+const WARN_EVERY_MS = 60_000;
 
 /**
  * One run of a scorer, the joiner or the learner: fence the last owner, read the state that it committed, then commit
@@ -49,7 +48,7 @@ export class Task {
   readonly #transactor: Transactor;
   readonly #inputs: Reader[] = [];
   #turnStarted = 0;
-  #warnedAt = Number.NEGATIVE_INFINITY;
+  readonly #warnedAt = new Map<string, number>();
 
   private constructor(worker: Worker, claim: Claim, connection: Connection, name: string, transactor: Transactor) {
     this.worker = worker;
@@ -67,15 +66,15 @@ export class Task {
   }
 
   /** Opens a partition at its saved offset, or else at its start. */
-  async open(place: TopicPartition, saved: number | undefined): Promise<Reader> {
+  async open(place: TopicPartition, saved: number | undefined, fetchBytes?: number): Promise<Reader> {
     const { skipLost, log } = this.worker.settings;
     const from = saved ?? (await offsetAt(this.connection, 'start', place));
-    return new Reader(this.connection, place, from, lostRecords(skipLost, place, log));
+    return new Reader(this.connection, place, from, { ...lostRecords(skipLost, place, log), fetchBytes });
   }
 
   /** Like `open`, and reports the partition's offset to the group and its lag in `stats()`. */
-  async openInput(place: TopicPartition, saved: number | undefined): Promise<Reader> {
-    const reader = await this.open(place, saved);
+  async openInput(place: TopicPartition, saved: number | undefined, fetchBytes?: number): Promise<Reader> {
+    const reader = await this.open(place, saved, fetchBytes);
     this.#inputs.push(reader);
     this.#markDone(reader);
     return reader;
@@ -89,7 +88,7 @@ export class Task {
 
   /** Commits the writes with the dead letters so far. `afterwards` counts what is known only then. */
   async commit(writes: Write[], afterwards?: () => void): Promise<void> {
-    const { deadLetters: topic, log } = this.worker.settings;
+    const { deadLetters: topic } = this.worker.settings;
     const records = this.deadLetters;
     this.deadLetters = [];
     await this.#transactor.commit([...writes, { topic, partition: 0, records }]);
@@ -98,9 +97,14 @@ export class Task {
     this.tally.deadLetters += records.length;
     afterwards?.();
     this.#meter.settle();
-    if (records.length === 0 || performance.now() - this.#warnedAt < WARN_EVERY_MS) return;
-    this.#warnedAt = performance.now();
-    log({ level: 'warn', message: 'Wrote dead letters', task: this.#name, topic, total: this.tally.deadLetters });
+    if (records.length > 0) this.warn('Wrote dead letters', { topic, total: this.tally.deadLetters });
+  }
+
+  /** Logs a message, unless it did so in the last minute. */
+  warn(message: string, details: object): void {
+    if (performance.now() - (this.#warnedAt.get(message) ?? Number.NEGATIVE_INFINITY) < WARN_EVERY_MS) return;
+    this.#warnedAt.set(message, performance.now());
+    this.worker.settings.log({ level: 'warn', message, task: this.#name, ...details });
   }
 
   /** Check this between records, and `await giveWay()` when it is true. */

@@ -1,5 +1,5 @@
 import type { Connection } from '../client/connection.ts';
-import { countPartitions, createTopic, describeTopic, growTopic, partitionsOf } from '../client/topics.ts';
+import { createTopic, describeTopic, growTopic, partitionsOf, shapeOf } from '../client/topics.ts';
 import type { TopicPartition } from '../client/types.ts';
 import { SetupError } from '../errors.ts';
 import type { Settings } from './options.ts';
@@ -22,6 +22,8 @@ interface OwnTopic {
 
 const MIB = 2 ** 20;
 const MINUTE = 60_000;
+/** Room for an id, a label and a prediction beside an event, each at its limit and escaped. */
+const EVENT_WRAPPING_BYTES = 32_768;
 const LEAST_MAX_BYTES = 1_000_000;
 const REPORTS = { 'cleanup.policy': 'delete' } as const;
 const QUEUE = {
@@ -46,9 +48,9 @@ export async function prepareTopics(connection: Connection, settings: Settings):
   if (predictOnly && !model) await partitionsOf(connection, own.model);
 
   const topics = ownTopics(settings, partitions);
-  const missing = (await countPartitions(connection, predictions)) === 0;
-  if (missing) await createTopic(connection, predictions, partitions, REPORTS);
-  for (const topic of topics) await ensure(connection, topic);
+  const isMissing = (await shapeOf(connection, predictions)).partitions === 0;
+  const wanted = isMissing ? [{ name: predictions, partitions, config: REPORTS }, ...topics] : topics;
+  await ensure(connection, events, wanted);
 
   const maxBytes = new Map<string, number>();
   for (const topic of topics) maxBytes.set(topic.name, await check(connection, topic));
@@ -58,8 +60,7 @@ export async function prepareTopics(connection: Connection, settings: Settings):
     predictionPartitions: (await partitionsOf(connection, predictions)).length,
     predictionsNeedKeys: output.cleanupPolicy.includes('compact'),
     maxBytes: maxBytes.set(predictions, output.maxBytes),
-    // The join stores an event as a JSON string, which can double it.
-    maxEventBytes: Math.min(MIB, Math.floor(room / 2) - 32_768),
+    maxEventBytes: room - EVENT_WRAPPING_BYTES,
   };
 }
 
@@ -68,7 +69,8 @@ export async function listTasks(connection: Connection, settings: Settings): Pro
   const { events, labels, predictOnly, own } = settings;
   const scorers = await partitionsOf(connection, events);
   // The events topic may have grown.
-  for (const topic of ownTopics(settings, scorers.length)) if (topic.partitions > 1) await ensure(connection, topic);
+  const partitioned = ownTopics(settings, scorers.length).filter(({ partitions }) => partitions > 1);
+  await ensure(connection, events, partitioned);
   const singles = [predictOnly ? undefined : own.examples, labels].filter((topic) => topic !== undefined);
   return [...singles.map((topic) => ({ topic, partition: 0 })), ...scorers];
 }
@@ -91,10 +93,14 @@ function ownTopics({ own, labels, predictOnly, ...reports }: Settings, partition
   return [...scoring, ...(predictOnly ? [] : learning), ...(labels === undefined ? [] : joining)];
 }
 
-async function ensure(connection: Connection, { name, partitions, config }: OwnTopic): Promise<void> {
-  const found = await countPartitions(connection, name);
-  if (found === 0) await createTopic(connection, name, partitions, config);
-  else if (found < partitions) await growTopic(connection, name, partitions);
+/** New topics get as many replicas as the events have: a cluster's own default is often one. */
+async function ensure(connection: Connection, events: string, topics: OwnTopic[]): Promise<void> {
+  const { replicas } = await shapeOf(connection, events);
+  for (const { name, partitions, config } of topics) {
+    const found = (await shapeOf(connection, name)).partitions;
+    if (found === 0) await createTopic(connection, name, { partitions, replicas }, config);
+    else if (found < partitions) await growTopic(connection, name, partitions);
+  }
 }
 
 /** Gives the topic's size limit. */

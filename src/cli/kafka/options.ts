@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
-import { loadModel } from '../../../connectors/files/index.ts';
+import { loadClassifier, loadModel } from '../../../connectors/files/index.ts';
 import type { ClientOptions, Codec, PipelineOptions } from '../../../connectors/kafka/index.ts';
 import { modelOptions } from '../model-options.ts';
 import type { KafkaFlags } from './flags.ts';
@@ -22,7 +22,7 @@ export async function pipelineOptions(flags: KafkaFlags): Promise<PipelineOption
     suspects,
     drift,
     deadLetters,
-    model: flags.model === undefined ? undefined : await loadModel(flags.model),
+    model: flags.model === undefined ? undefined : await (predictOnly ? loadModel : loadClassifier)(flags.model),
     modelOptions: modelOptions(flags),
     predictOnly,
     follow,

@@ -1,0 +1,99 @@
+import { type Label, type ModelStats, OnlineClassifier, type Prediction } from '../../../src/index.ts';
+import { Scores } from '../../../src/stream/index.ts';
+import type { OutgoingRecord } from '../client/types.ts';
+import type { PipelineTotals } from '../stats.ts';
+import { causeOf, deadLetter } from './dead-letters.ts';
+import { featuresOf } from './event-text.ts';
+import type { Span } from './lead.ts';
+import { scoreTotals } from './meter.ts';
+import { type Given, type Item, type ParcelRecord, unpackParcel } from './parcels.ts';
+
+export interface TrainingStart {
+  snapshot: Uint8Array;
+  spans: Record<number, Span>;
+  suspectAbove: number;
+}
+
+/** The model as it stands, and what was found since the last checkpoint. */
+export interface TrainingCheckpoint {
+  /** Null if the model has not changed since the last checkpoint. */
+  snapshot: Uint8Array | null;
+  version: number;
+  stats: ModelStats;
+  suspects: OutgoingRecord[];
+  drifts: OutgoingRecord[];
+  deadLetters: OutgoingRecord[];
+  /** Totals since the start. */
+  learned: number;
+  scores: PipelineTotals['scores'];
+}
+
+/** The learner's computing, with none of its reading or writing. */
+export class Training {
+  readonly #model: OnlineClassifier;
+  readonly #spans: Record<number, Span>;
+  readonly #suspectAbove: number;
+  /** Labels that came through the join are scored there. */
+  readonly #scores = new Scores();
+  #found = nothingFound();
+  #learned = 0;
+  #hasChanged = false;
+
+  constructor({ snapshot, spans, suspectAbove }: TrainingStart) {
+    this.#model = OnlineClassifier.restore(snapshot);
+    this.#spans = spans;
+    this.#suspectAbove = suspectAbove;
+    this.#model.onDrift((drift) => this.#found.drifts.push({ value: JSON.stringify(drift) }));
+  }
+
+  /** Gives how much of each events partition the model has now taken in. */
+  learn(records: ParcelRecord[]): Record<number, Span> {
+    for (const record of records) {
+      const { topic, joined, progress, items } = unpackParcel(record);
+      for (const item of items) this.#learnItem(topic, item, joined);
+      for (const [partition, next] of Object.entries(progress)) {
+        const span = (this.#spans[Number(partition)] ??= { first: next, next });
+        span.next = Math.max(span.next, next);
+      }
+    }
+    return this.#spans;
+  }
+
+  checkpoint(): TrainingCheckpoint {
+    const [model, found] = [this.#model, this.#found];
+    const snapshot = this.#hasChanged ? model.snapshot() : null;
+    [this.#found, this.#hasChanged] = [nothingFound(), false];
+    const totals = { learned: this.#learned, scores: scoreTotals(this.#scores) };
+    return { snapshot, version: model.version, stats: model.stats(), ...found, ...totals };
+  }
+
+  #learnItem(topic: string, { partition, offset, id, predicted, given, event }: Item, joined: boolean): void {
+    const { label, weight, trusted } = given as Given;
+    try {
+      const { prediction, suspicion } = this.#model.learn(featuresOf(event), label, { weight, trusted, late: true });
+      this.#learned++;
+      this.#hasChanged = true;
+      if (!joined) this.#scores.add(label, predicted);
+      if (!(suspicion > this.#suspectAbove)) return;
+      const suggested = this.#likeliestOther(prediction, label);
+      const suspect = { id, label, suggested, suspicion, topic, partition, offset };
+      this.#found.suspects.push({ key: id === null ? null : String(id), value: JSON.stringify(suspect) });
+    } catch (error) {
+      const value = Buffer.from(JSON.stringify({ id, ...given }));
+      this.#found.deadLetters.push(deadLetter('learn', causeOf(error), { topic, partition, offset, value }));
+    }
+  }
+
+  #likeliestOther({ probabilities }: Prediction, given: Label): Label | null {
+    let best: Label | null = null;
+    for (const label of this.#model.classes) {
+      if (String(label) === String(given) || !Object.hasOwn(probabilities, String(label))) continue;
+      if (best === null || probabilities[String(label)] > probabilities[String(best)]) best = label;
+    }
+    return best;
+  }
+}
+
+function nothingFound(): Pick<TrainingCheckpoint, 'suspects' | 'drifts' | 'deadLetters'> {
+  return { suspects: [], drifts: [], deadLetters: [] };
+}
