@@ -1,6 +1,8 @@
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { map, pipe } from 'rxjs';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { fromKafka, toKafka } from '../../connectors/kafka/index.ts';
 import { startCluster } from '../../scripts/broker/cluster.ts';
-import { describeKafka } from './support/broker.ts';
+import { createTopics, describeKafka } from './support/broker.ts';
 import { readRecords, until } from './support/kafka.ts';
 import { runScenario, SESSION_TIMEOUT_MS } from './support/scenario.ts';
 
@@ -41,8 +43,17 @@ describeKafka('exactly once, with real processes and poison records throughout',
     });
   });
 
-  it('holds through a stalled broker and a restarted one, with no worker lost', async () => {
-    await runScenario(cluster.brokers, { seed: 3 }, async (scene) => {
+  it('holds through a stalled broker and a restarted one, with no worker lost, as does a copy through the operators', async () => {
+    const { brokers } = cluster;
+    await createTopics(brokers, { copy: 2 });
+    const { app } = await runScenario(brokers, { seed: 3 }, async (scene) => {
+      const copy = pipe(
+        map(({ partition, offset }) => ({ value: `${partition} ${offset}` })),
+        toKafka({ brokers, topic: 'copy' }),
+      );
+      const copying = fromKafka({ brokers, groupId: 'copy', topics: [scene.app.events] }, copy).subscribe();
+      onTestFinished(() => copying.unsubscribe());
+      await until('the copy to begin', async () => (await readRecords(brokers, 'copy')).length > 0);
       await scene.wait(1000, 1500);
       await cluster.freeze(0, SESSION_TIMEOUT_MS + 1000);
       await scene.wait(2000, 2500);
@@ -50,6 +61,11 @@ describeKafka('exactly once, with real processes and poison records throughout',
       await cluster.revive(0);
       await scene.wait(2000);
       expect(scene.alive()).toHaveLength(2);
+    });
+    const places = (await readRecords(brokers, app.events)).map(({ partition, offset }) => `${partition} ${offset}`);
+    await until('a whole copy', async () => {
+      const copied = new Set((await readRecords(brokers, 'copy')).map(({ value }) => String(value)));
+      return places.every((place) => copied.has(place));
     });
   });
 });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Kafka, logLevel, Partitioners } from 'kafkajs';
+import { Partitioners } from 'kafkajs';
 import {
   bufferCount,
   concatMap,
@@ -20,7 +20,7 @@ import { fromKafka, toKafka } from '../../connectors/kafka/index.ts';
 import { OnlineClassifier } from '../../src/index.ts';
 import { learnOnline } from '../../src/operators/index.ts';
 import { syntheticStream } from '../../src/stream/index.ts';
-import { createTopics, describeKafka, useBrokers } from './support/broker.ts';
+import { createTopics, describeKafka, kafkajsClient, useBrokers } from './support/broker.ts';
 import { javaProduce } from './support/java.ts';
 import { readJson, readRecords, sendJson, uniqueName, until } from './support/kafka.ts';
 
@@ -38,12 +38,7 @@ describeKafka('fromKafka and toKafka', () => {
     return topic;
   }
 
-  async function client(kind, options) {
-    const made = new Kafka({ brokers, logLevel: logLevel.NOTHING, connectionTimeout: 10_000 })[kind](options);
-    await made.connect();
-    onTestFinished(() => made.disconnect());
-    return made;
-  }
+  const client = (kind, options) => kafkajsClient(brokers, kind, options);
 
   async function committed(groupId, topic) {
     const [{ partitions }] = await (await client('admin')).fetchOffsets({ groupId, topics: [topic] });

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Kafka, logLevel, Partitioners } from 'kafkajs';
+import { Partitioners } from 'kafkajs';
 import { expect, it, onTestFinished } from 'vitest';
 import { exportModel, runPipeline } from '../../connectors/kafka/index.ts';
 import { LIMITS, OnlineClassifier } from '../../src/index.ts';
 import { evenNoise, syntheticStream } from '../../src/stream/index.ts';
-import { createTopics, describeKafka, useBrokers } from './support/broker.ts';
+import { createTopics, describeKafka, kafkajsClient, useBrokers } from './support/broker.ts';
 import { newApp, readJson, readRecords, sendJson, sendRecords, until } from './support/kafka.ts';
 
 const noisyRows = (rows) => [...evenNoise(syntheticStream({ rows }), { rate: 0.2, classes: [0, 1] })];
@@ -24,12 +24,7 @@ describeKafka('runPipeline', () => {
 
   const serves = (pipeline, version) => until(`model ${version}`, () => pipeline.stats().served?.version === version);
 
-  async function client(kind, options) {
-    const made = new Kafka({ brokers, logLevel: logLevel.NOTHING, connectionTimeout: 10_000 })[kind](options);
-    await made.connect();
-    onTestFinished(() => made.disconnect());
-    return made;
-  }
+  const client = (kind, options) => kafkajsClient(brokers, kind, options);
 
   async function sendAt(topic, values, timeOf) {
     const producer = await client('producer', { createPartitioner: Partitioners.DefaultPartitioner });

@@ -2,9 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import kafkajs from 'kafkajs';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { freePorts, startCluster } from '../../scripts/broker/cluster.ts';
-import { describeKafka } from './support/broker.ts';
+import { describeKafka, kafkajsClient } from './support/broker.ts';
 import { newApp, readJson, sendJson, until } from './support/kafka.ts';
 import { startWorker } from './support/worker.ts';
 
@@ -27,6 +28,8 @@ describeKafka('hrvfl kafka over TLS with SASL', () => {
         'advertised.listeners': `${defaults['advertised.listeners']},SASL_SSL://${address}`,
         'ssl.keystore.location': keystore,
         'ssl.keystore.password': 'changeit',
+        'authorizer.class.name': 'org.apache.kafka.metadata.authorizer.StandardAuthorizer',
+        'super.users': 'User:ANONYMOUS',
         'sasl.enabled.mechanisms': 'PLAIN',
         'listener.name.sasl_ssl.plain.sasl.jaas.config': `org.apache.kafka.common.security.plain.PlainLoginModule required user_ada="${PASSWORD}";`,
       }),
@@ -38,19 +41,47 @@ describeKafka('hrvfl kafka over TLS with SASL', () => {
     rmSync(folder, { recursive: true });
   });
 
-  async function connect(tls, password) {
-    const app = await newApp(cluster.brokers);
+  /** Just the permissions that docs/kafka.md lists. */
+  async function permit({ app, events, labels, predictions }, withheld) {
+    const { AclOperationTypes, AclPermissionTypes, AclResourceTypes, ResourcePatternTypes } = kafkajs;
+    const output = ['CREATE', 'WRITE', 'DESCRIBE_CONFIGS'];
+    const grants = [
+      ['TOPIC', events, ['READ']],
+      ['TOPIC', labels, ['READ']],
+      ['TOPIC', predictions, output],
+      ['TOPIC', `${app}.`, [...output, 'READ', 'ALTER']],
+      ['GROUP', app, ['READ']],
+      ['TRANSACTIONAL_ID', `${app}.`, ['WRITE']],
+    ].filter(([type]) => type !== withheld);
+    const acl = grants.flatMap(([type, resourceName, operations]) =>
+      operations.map((operation) => ({
+        resourceType: AclResourceTypes[type],
+        resourceName,
+        resourcePatternType: ResourcePatternTypes[resourceName.endsWith('.') ? 'PREFIXED' : 'LITERAL'],
+        principal: 'User:ada',
+        host: '*',
+        operation: AclOperationTypes[operation],
+        permissionType: AclPermissionTypes.ALLOW,
+      })),
+    );
+    await (await kafkajsClient(cluster.brokers, 'admin')).createAcls({ acl });
+  }
+
+  async function connect(tls, password, withheld) {
+    const app = await newApp(cluster.brokers, { labelPartitions: 1 });
+    await permit(app, withheld);
     const flags = [...tls, '--sasl-mechanism', 'PLAIN', '--sasl-username', 'ada'];
     const worker = startWorker({ ...app, brokers: [address] }, flags, { HRVFL_SASL_PASSWORD: password });
     onTestFinished(() => worker.end('SIGKILL'));
     return { app, worker };
   }
 
-  it('works, and logs no secret', async () => {
+  it('works with the documented permissions, and logs no secret', async () => {
     const { app, worker } = await connect(['--tls-ca', authority], PASSWORD);
     await sendJson(cluster.brokers, app.events, [{ id: 1, features: { x: 1 }, label: 'a' }]);
     await worker.logged('Started');
     await until('a prediction', async () => (await readJson(cluster.brokers, app.predictions)).length === 1);
+    for (const task of ['join', 'learn']) await worker.logged('Started a task', { task });
     expect(await worker.end()).toBe(0);
     expect(worker.output).not.toContain(PASSWORD);
   });
@@ -60,6 +91,12 @@ describeKafka('hrvfl kafka over TLS with SASL', () => {
     expect(await worker.exited).toBe(1);
     expect(worker.output).toMatch(/authentication failed/i);
     expect(worker.output).not.toContain('wrong-horse');
+  });
+
+  it('names a permission that it lacks', async () => {
+    const { app, worker } = await connect(['--tls-ca', authority], PASSWORD, 'TRANSACTIONAL_ID');
+    expect(await worker.exited).toBe(1);
+    expect(worker.logs().at(-1).message).toMatch(new RegExp(`"${app.app}\\..*TRANSACTIONAL_ID_AUTHORIZATION_FAILED`));
   });
 
   it('does not trust a certificate that it was not given', async () => {

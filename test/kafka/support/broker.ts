@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, describe } from 'vitest';
+import { Kafka, logLevel } from 'kafkajs';
+import { afterAll, beforeAll, describe, onTestFinished } from 'vitest';
 import { startCluster } from '../../../scripts/broker/cluster.ts';
 import { hasJavaAndMaven } from '../../../scripts/broker/jars.ts';
 
@@ -22,4 +23,12 @@ export function useBrokers() {
   }, 300_000);
   afterAll(() => cluster?.stop());
   return brokers;
+}
+
+/** A connected `admin` or `producer` of kafkajs's own, for the length of one test. */
+export async function kafkajsClient(brokers, kind, options) {
+  const client = new Kafka({ brokers, logLevel: logLevel.NOTHING, connectionTimeout: 10_000 })[kind](options);
+  await client.connect();
+  onTestFinished(() => client.disconnect());
+  return client;
 }
