@@ -6,7 +6,8 @@ import { readRecords, sendJson, until } from '../test/kafka/support/kafka.ts';
 import { startCluster } from './broker/cluster.ts';
 import { createTopics } from './broker/topics.ts';
 
-const { brokers, stop } = await startCluster();
+const cluster = await startCluster();
+const { brokers } = cluster;
 await createTopics(brokers, { events: 1, labels: 1 });
 await sendJson(brokers, 'events', [
   { id: 'inline', features: { x: 1 }, label: 'a' },
@@ -42,4 +43,4 @@ for (const name of ['offsets', 'pending', 'join', 'examples', 'model']) {
   }));
 }
 writeFileSync(process.argv[2], `${JSON.stringify(state, null, 1)}\n`);
-await stop();
+await cluster.stop();

@@ -165,7 +165,7 @@ describeKafka('fromKafka and toKafka', () => {
       map(({ value }) => String(value)),
     );
     await until('every line', () => run.seen.length >= 20_000);
-    expect(run.seen.sort()).toEqual(codecs.flatMap(lines).sort());
+    expect(run.seen.map(String).sort()).toEqual(codecs.flatMap(lines).map(String).sort());
   });
 
   it('fails on records that were deleted unread, unless told to skip them', async () => {

@@ -52,7 +52,8 @@ describeKafka('runPipeline', () => {
       key: String(key),
       ...JSON.parse(value),
     }));
-    expect(outputs.map(({ key }) => key).sort()).toEqual(rows.map(({ id }) => `k${id}`).sort());
+    expect(outputs.map(({ id }) => id).sort((a, b) => a - b)).toEqual(rows.map(({ id }) => id));
+    expect(outputs.filter(({ id, key }) => key !== `k${id}`)).toEqual([]);
     const model = new OnlineClassifier();
     const alone = rows.map(({ features, label, truth }) => model.learn(features, label).prediction.label === truth);
     const late = outputs.filter(({ id }) => id >= rows.length / 2);

@@ -8,7 +8,7 @@ import {
   type Pipeline,
   runPipeline,
 } from '../../../connectors/kafka/index.ts';
-import { serveMetrics } from '../../../connectors/prometheus/index.ts';
+import { registerPipelineMetrics, serveMetrics } from '../../../connectors/prometheus/index.ts';
 import { checkDestinations } from '../destinations.ts';
 import { addKafkaFlags, type KafkaFlags } from '../kafka/flags.ts';
 import { appOptions, pipelineOptions } from '../kafka/options.ts';
@@ -61,6 +61,7 @@ async function work(flags: KafkaFlags): Promise<void> {
   try {
     const { app, brokers, events, labels, predictions } = options;
     pipeline = await runPipeline({ ...options, signal: stopping.signal, log });
+    if (server) registerPipelineMetrics(pipeline, { name: app });
     log({ level: 'info', message: 'Started', app, brokers, events, labels, predictions });
     await pipeline.done;
     const { events: scored, learned, deadLetters } = pipeline.stats();
