@@ -1,0 +1,117 @@
+# Prometheus alert rules. Each alert is about one model of one job, however many workers run it.
+groups:
+  - name: hrvfl
+    rules:
+      - alert: HrvflNoiseJump
+        expr: |
+          avg by (job, model) (avg_over_time(hrvfl_noise_ratio[5m]))
+            - avg by (job, model) (avg_over_time(hrvfl_noise_ratio[1d] offset 15m)) > 0.1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'The share of wrong labels for {{ $labels.model }} is {{ $value | humanizePercentage }} above its usual level.'
+          action: |
+            Read the latest suspect labels, and ask what changed where the labels are made.
+            Noise spread over all classes is absorbed. If one class carries it (see "Noise rate by class"),
+            send some trusted labels or set flipRates.
+
+      - alert: HrvflAccuracyUnderBaseline
+        expr: |
+          (
+            sum by (job, model) (increase(hrvfl_join_correct_total{predictor="majority"}[15m]))
+              - sum by (job, model) (increase(hrvfl_join_correct_total{predictor="model"}[15m]))
+          ) / (sum by (job, model) (increase(hrvfl_join_scored_total[15m])) >= 200) > 0.02
+          or
+          (
+            sum by (job, model) (increase(hrvfl_correct_total{predictor="majority"}[15m]))
+              - sum by (job, model) (increase(hrvfl_correct_total{predictor="model"}[15m]))
+          ) / (sum by (job, model) (increase(hrvfl_scored_total[15m])) >= 200) > 0.02
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: '{{ $labels.model }} is {{ $value | humanizePercentage }} less accurate than always answering the majority class.'
+          action: |
+            Check whether inputs were renamed or went missing ("Inputs and classes"), and whether the model still learns.
+            Consider a fallback until it recovers. Balancing, costs and abstaining give up accuracy on purpose:
+            for such a model, silence this alert and watch "Recall by class".
+
+      - alert: HrvflDrift
+        expr: sum by (job, model) (increase(hrvfl_drifts_total[15m])) > 0
+        labels:
+          severity: info
+        annotations:
+          summary: '{{ $labels.model }} confirmed a drift in the last 15 minutes.'
+          action: |
+            The model relearns by itself: check that its accuracy comes back.
+            Look for a release that changed the meaning of an input or a label. Drift after drift
+            suggests two different sources in one stream; add an input that tells them apart.
+
+      - alert: HrvflLabelsStopped
+        expr: |
+          sum by (job, model) (increase(hrvfl_labels_total[30m])) == 0
+            and sum by (job, model) (increase(hrvfl_events_total[30m])) > 0
+            and sum by (job, model) (increase(hrvfl_labels_total[7d])) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.model }} has had events but no labels for 30 minutes.'
+          action: |
+            Predictions go on, but the model neither learns nor sees drift. Check the producer of the labels,
+            and the dead letters for labels that were refused. If labels come in daily batches, widen the 30m above.
+
+      - alert: HrvflLag
+        # More than a minute's work, at whatever pace this pipeline runs.
+        expr: |
+          sum by (job, model) (max by (job, model, topic, partition) (hrvfl_kafka_lag_records)) > 100
+            > 60 * sum by (job, model) (rate(hrvfl_events_total[5m]) + rate(hrvfl_labels_total[5m]))
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.model }} is {{ $value | humanize }} records behind on Kafka.'
+          action: |
+            See "Lag by topic". If the events lag, start more workers, up to one for each partition.
+            If commits have stopped or restores keep coming, read the workers' logs and check the brokers.
+
+      - alert: HrvflStaleModel
+        # Predict-only workers are left out, since their model is meant to stand still.
+        expr: |
+          max by (job, model) (hrvfl_model_age_seconds) > 900
+            and sum by (job, model) (increase(hrvfl_labels_total[10m])) > 0
+            and sum by (job, model) (max_over_time(hrvfl_kafka_tasks{role="learner"}[7d])) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'Labels are coming, but a worker of {{ $labels.model }} serves a model that is {{ $value | humanizeDuration }} old.'
+          action: |
+            Check that one worker is the learner, and read its log. If labels pile up in the join, their ids match
+            no event. If only one worker's model is old, restart that worker.
+
+      - alert: HrvflRejects
+        expr: |
+          sum by (job, model) (rate(hrvfl_rejects_total[10m]))
+            / sum by (job, model) (rate(hrvfl_rejects_total[10m]) + rate(hrvfl_events_total[10m])) > 0.05
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.model }} refuses {{ $value | humanizePercentage }} of its records.'
+          action: |
+            Each dead letter, or rejected event, names its cause. Mend the producer, then send those records again.
+
+      - alert: HrvflGone
+        # With no worker left, every other alert falls silent.
+        expr: |
+          count by (job, model) (max_over_time(hrvfl_events_total[6h]))
+            unless count by (job, model) (hrvfl_events_total)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: 'No worker of {{ $labels.model }} reports metrics.'
+          action: |
+            Check that the workers run and that Prometheus reaches them. If the model was retired, silence this for 6 hours.

@@ -1,0 +1,38 @@
+// PromQL for the chosen job and model. Counters are summed over workers before any division.
+import type { MetricName } from '../../connectors/prometheus/catalogue.ts';
+
+type SeriesName = MetricName | `${MetricName}_bucket`;
+
+export function series(name: SeriesName, matcher?: string): string {
+  return `${name}{job="$job", model="$model"${matcher ? `, ${matcher}` : ''}}`;
+}
+
+export function rate(name: SeriesName, { by, matcher }: { by?: string; matcher?: string } = {}): string {
+  return `sum${by ? ` by (${by}) ` : ''}(rate(${series(name, matcher)}[$__rate_interval]))`;
+}
+
+export function increase(name: MetricName, range: string): string {
+  return `round(sum(increase(${series(name)}[${range}])))`;
+}
+
+/** Idle stretches are left blank. */
+export function share(part: string, whole: string): string {
+  return `${part} / (${whole} > 0)`;
+}
+
+export function quantile(level: number, name: MetricName): string {
+  return `histogram_quantile(${level}, ${rate(`${name}_bucket`, { by: 'le' })}) >= 0`;
+}
+
+/** Behind an embedded join, the join's scores come first: they are of the predictions that were served. */
+export function accuracy(predictor: 'model' | 'majority' | 'repeat_last'): string {
+  const matcher = `predictor="${predictor}"`;
+  const joined = share(rate('hrvfl_join_correct_total', { matcher }), rate('hrvfl_join_scored_total'));
+  return `(${joined} or ${share(rate('hrvfl_correct_total', { matcher }), rate('hrvfl_scored_total'))})`;
+}
+
+/** Two workers may report one partition, or one role, for a moment during a handover. */
+export const partitionLag = `max by (topic, partition) (${series('hrvfl_kafka_lag_records')})`;
+export const noiseRate = `avg(${series('hrvfl_noise_ratio')})`;
+export const correctedAccuracy = `avg(${series('hrvfl_accuracy_ratio', 'kind="corrected"')})`;
+export const modelAge = `max(${series('hrvfl_model_age_seconds')})`;
