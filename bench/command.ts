@@ -107,7 +107,9 @@ try {
     '`hrvfl predict` on 10 rows': [MAIN, 'predict', tiny, '--model', model],
   }).map(([name, args]) => [name, medianAndRange(seconds(args, 9).map((time) => Math.round(time * 1000)))]);
   console.log(`\n${table(['Start to exit', 'Milliseconds'], starts)}`);
-  console.log(`\nRuns of each job: ${flags.runs}. ${cpus().length} cores of ${cpus()[0].model.trim()}, Node ${process.versions.node}.`);
+  console.log(
+    `\nRuns of each job: ${flags.runs}. ${cpus().length} cores of ${cpus()[0].model.trim()}, Node ${process.versions.node}.`,
+  );
 } finally {
   if (!flags.keep) rmSync(folder, { recursive: true });
 }
