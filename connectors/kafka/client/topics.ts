@@ -7,6 +7,7 @@ import { byTopic, nameOf, type TopicPartition } from './types.ts';
 import { READ_COMMITTED, READ_UNCOMMITTED } from './wire.ts';
 
 const ADMIN_TIMEOUT_MS = 20_000;
+const CLUSTER_DEFAULT = -1;
 
 export function checkTopicName(option: string, name: string): void {
   if (typeof name === 'string' && /^[\w.-]{1,249}$/.test(name) && name !== '.' && name !== '..') return;
@@ -33,6 +34,10 @@ export function shapeOf(connection: Connection, topic: string): Promise<TopicSha
   });
 }
 
+export async function countPartitions(connection: Connection, topic: string): Promise<number> {
+  return (await shapeOf(connection, topic)).partitions;
+}
+
 /** The partitions of a topic that must exist. */
 export async function partitionsOf(
   connection: Connection,
@@ -42,7 +47,7 @@ export async function partitionsOf(
   // A new topic or partition takes a moment to reach every broker.
   let length = 0;
   for (let tries = 0; tries < 10; tries++, await pause(200)) {
-    length = (await shapeOf(connection, topic)).partitions;
+    length = await countPartitions(connection, topic);
     if (length >= atLeast) return Array.from({ length }, (_, partition) => ({ topic, partition }));
   }
   if (length > 0) throw new SetupError(`The topic "${topic}" had ${atLeast} partitions, and now has ${length}`);
@@ -53,8 +58,9 @@ export async function partitionsOf(
 export function createTopic(
   connection: Connection,
   topic: string,
-  { partitions: numPartitions, replicas: replicationFactor }: TopicShape,
+  numPartitions: number,
   config: Record<string, string | number>,
+  replicationFactor: number = CLUSTER_DEFAULT,
 ): Promise<void> {
   const configEntries = Object.entries(config).map(([name, value]) => ({ name, value: String(value) }));
   return connection.request(`create the topic "${topic}"`, async () => {

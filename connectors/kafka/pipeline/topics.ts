@@ -1,5 +1,5 @@
 import type { Connection } from '../client/connection.ts';
-import { createTopic, describeTopic, growTopic, partitionsOf, shapeOf } from '../client/topics.ts';
+import { countPartitions, createTopic, describeTopic, growTopic, partitionsOf, shapeOf } from '../client/topics.ts';
 import type { TopicPartition } from '../client/types.ts';
 import { SetupError } from '../errors.ts';
 import type { Settings } from './options.ts';
@@ -48,7 +48,7 @@ export async function prepareTopics(connection: Connection, settings: Settings):
   if (predictOnly && !model) await partitionsOf(connection, own.model);
 
   const topics = ownTopics(settings, partitions);
-  const isMissing = (await shapeOf(connection, predictions)).partitions === 0;
+  const isMissing = (await countPartitions(connection, predictions)) === 0;
   const wanted = isMissing ? [{ name: predictions, partitions, config: REPORTS }, ...topics] : topics;
   await ensure(connection, events, wanted);
 
@@ -97,8 +97,8 @@ function ownTopics({ own, labels, predictOnly, ...reports }: Settings, partition
 async function ensure(connection: Connection, events: string, topics: OwnTopic[]): Promise<void> {
   const { replicas } = await shapeOf(connection, events);
   for (const { name, partitions, config } of topics) {
-    const found = (await shapeOf(connection, name)).partitions;
-    if (found === 0) await createTopic(connection, name, { partitions, replicas }, config);
+    const found = await countPartitions(connection, name);
+    if (found === 0) await createTopic(connection, name, partitions, config, replicas);
     else if (found < partitions) await growTopic(connection, name, partitions);
   }
 }
