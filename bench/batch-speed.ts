@@ -11,7 +11,7 @@ const MODELS = [
   { model: 'rvfl', layers: 1 },
   { model: 'edrvfl', layers: 3 },
 ] as const;
-const [hidden, C, rounds] = [256, 1, 3];
+const [hidden, C, rounds] = [256, 0.1, 3];
 
 function seconds(work: () => unknown, times: number): number {
   const timeOnce = (): number => {

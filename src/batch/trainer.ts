@@ -18,8 +18,8 @@ import { addOpinion } from './scoring.ts';
 export const MOST_UNKNOWNS = 6144;
 /** A descent passes over the rows many times, so it keeps their features up to this many bytes. */
 const CACHE_BYTES = 2 ** 26;
-/** The least ridge that rounding in the Gram matrix allows, for each term of its sums. */
-const LEAST_RIDGE = { single: 1e-5, precise: 1e-9 };
+/** The least ridge for each term of the Gram matrix's sums. Repeated rows round alike, by up to 4e-6 in float32. */
+const LEAST_RIDGE = { single: 1e-4, precise: 1e-9 };
 /** A robust loss pulls about half as hard as the squared loss, for which the ridge is chosen. */
 const ROBUST_RIDGE_SHARE = 0.5;
 const CLOSED_FORM: Outcome = { iterations: 0, converged: true };
@@ -43,7 +43,8 @@ export class Trainer {
   readonly #common: Pick<SavedModel, 'network' | 'labels' | 'classExamples'>;
   readonly #folds: Span[];
   readonly #isDual: boolean;
-  readonly #leastRidge: number;
+  /** How many products each entry of the Gram matrix sums. */
+  readonly #terms: number;
   readonly #descent: Descent;
   readonly #weights: Table;
   readonly #scores: Doubles;
@@ -52,7 +53,7 @@ export class Trainer {
   /** `candidates` are all the options that will be fitted. They must have one `networkKey`. */
   constructor(examples: Examples, candidates: readonly ResolvedFitOptions[]) {
     const arena = this.#arena;
-    const [{ solver, features }] = candidates;
+    const [{ solver }] = candidates;
     const { classes, sizes } = examples.countClasses();
     const spread = examples.spread();
     const network = buildNetwork(arena, spread, candidates[0]);
@@ -65,13 +66,10 @@ export class Trainer {
           `${MOST_UNKNOWNS} unknowns: use fewer units, rows or direct links, or the online classifier`,
       );
     }
-    const terms = this.#isDual ? columns : rows;
+    this.#terms = this.#isDual ? columns : rows;
     const isFaint = (options: ResolvedFitOptions): boolean =>
-      options.C !== 'auto' && ridgeOf(options.C, options) < LEAST_RIDGE.single * terms;
-    // The papers' sigmoid units on a few inputs are nearly collinear, and want the faintest ridges.
-    const isCollinear = features === 'paper' && !this.#isDual;
-    const precise = solver === 'pseudoinverse' || isCollinear || candidates.some(isFaint);
-    this.#leastRidge = LEAST_RIDGE[precise ? 'precise' : 'single'] * terms;
+      options.C !== 'auto' && ridgeOf(options.C, options) < LEAST_RIDGE.single * this.#terms;
+    const precise = solver === 'pseudoinverse' || candidates.some(isFaint);
     const descends = sparse > 0 || candidates.some((options) => !isQuadratic(options) && options.steps !== 'plain');
     const kept = this.#isDual ? rows : descends ? Math.floor(CACHE_BYTES / 4 / width) : 0;
     this.design = new Design(arena, network, spread, classes, { kept, precise });
@@ -126,9 +124,24 @@ export class Trainer {
     if (before && bank > 1) return { ...before, bank };
     const share = options.loss === 'squared' ? 1 : ROBUST_RIDGE_SHARE;
     const start = before ? before.ridge / share : USUAL_RIDGE;
-    const problem = posed(share * this.#solver.likeliestRidge(bank, this.design.count, start, this.#leastRidge));
+    const problem = posed(share * this.#likeliestRidge(options, bank, start));
     if (this.design.layout.sparse === 0 || options.steps === 'plain') return problem;
     return { ...problem, tokenRidge: before?.tokenRidge ?? this.#bestTokenRidge(problem) };
+  }
+
+  #likeliestRidge(options: ResolvedFitOptions, bank: number, start: number): number {
+    const { precise, count } = this.design;
+    const least = LEAST_RIDGE[precise && options.features === 'paper' ? 'precise' : 'single'] * this.#terms;
+    const ridge = this.#solver.likeliestRidge(bank, count, start, least);
+    // The papers' sigmoid units can be so nearly collinear that they want a far fainter ridge than the online map does.
+    if (precise || options.features !== 'paper' || ridge > 4 * least) return ridge;
+    this.#usePrecision();
+    return this.#likeliestRidge(options, bank, ridge);
+  }
+
+  #usePrecision(): void {
+    this.design.precise = true;
+    this.#ridgeSolver = undefined;
   }
 
   #bestTokenRidge(problem: Problem): number {
@@ -168,8 +181,7 @@ export class Trainer {
     if (this.design.precise) {
       throw new RangeError("C is too large for these rows to be solved: lower it, or use the solver 'pseudoinverse'");
     }
-    this.design.precise = true;
-    this.#ridgeSolver = undefined;
+    this.#usePrecision();
     return this.#closedForm(problem);
   }
 

@@ -155,6 +155,19 @@ describe('answers', () => {
     expect(other.predict(rows[0])).not.toEqual(model.predict(rows[0]));
   });
 
+  test.each([{}, { C: 500 }, { model: 'drvfl', loss: 'hawkeye' }] as const)(
+    'a few distinct rows, repeated and separable, do not upset the descent, with %o',
+    (options) => {
+      const rows = sectors(2000).rows.map(([x, y]) => ({ region: x > 0.8 ? 'south' : 'north', large: y > 0.3 }));
+      const truths = rows.map(({ region, large }) => region === 'south' || large);
+      for (const seed of [0, 1, 2]) {
+        const model = fit(rows, truths, { ...options, seed });
+        expect(accuracyOn(model, { rows, truths })).toBe(1);
+        expect(model.solutions[0].converged).toBe(true);
+      }
+    },
+  );
+
   test('a model that knows nothing is only as sure as the class shares', () => {
     const { rows } = sectors(3000);
     const random = seededRandom(9);
