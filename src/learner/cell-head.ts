@@ -33,7 +33,7 @@ export class CellHead extends SparseHead {
   /** The slots halve as the classes double, which starts the head afresh but keeps its size level. */
   follow(outputs: number): void {
     const slots =
-      outputs > 2 && this.#hasUnits ? TUNE.cellWeights / 2 ** Math.ceil(Math.log2(Math.max(16, outputs + 1))) : 0;
+      outputs > TUNE.cellFrom && this.#hasUnits ? TUNE.cellWeights / 2 ** Math.ceil(Math.log2(Math.max(16, outputs + 1))) : 0;
     if (slots !== this.weights.rows) this.weights.reshape(0, 1);
     this.resize(slots, outputs);
     this.cells.slotCount = slots;
