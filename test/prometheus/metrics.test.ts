@@ -1,0 +1,206 @@
+import fc from 'fast-check';
+import { AggregatorRegistry, Gauge, Registry, register } from 'prom-client';
+import { from } from 'rxjs';
+import { describe, expect, test } from 'vitest';
+import { MAX_CLASS_SERIES } from '../../connectors/prometheus/class-names.ts';
+import { registerJoinMetrics, registerMetrics } from '../../connectors/prometheus/index.ts';
+import { InputError, OnlineClassifier } from '../../src/index.ts';
+import { learnOnline } from '../../src/operators/index.ts';
+import { demoStream, LabelJoin, Scores } from '../../src/stream/index.ts';
+import { hasPrometheus, parseMetrics, promtool } from './programs.ts';
+
+const examples = [...demoStream({ rows: 4000 })];
+
+function watched(name = 'm', registry = new Registry(), model = new OnlineClassifier()) {
+  const remove = registerMetrics(model, { registry, name });
+  return { model, registry, remove, scrape: async () => parseMetrics(await registry.metrics()) };
+}
+
+function teach(model, count = 100) {
+  for (const { features, label } of examples.slice(0, count)) model.learn(features, label);
+}
+
+const named = (values, name) => Object.entries(values).filter(([series]) => series.startsWith(`${name}{`));
+
+test('a scrape before any data has zeros and no class', async () => {
+  const values = await watched().scrape();
+  expect(values).toMatchObject({ 'hrvfl_events_total{model="m"}': 0, 'hrvfl_drifts_total{model="m"}': 0 });
+  expect(Object.values(values).every(Number.isFinite)).toBe(true);
+  expect(Object.keys(values).join()).not.toContain('class=');
+});
+
+test('the metrics agree with scores kept beside the model', async () => {
+  const { model, scrape } = watched();
+  const scores = new Scores();
+  let [suspects, confidence] = [0, 0];
+  for (const { features, label } of examples) {
+    const { prediction, suspicion } = model.learn(features, label);
+    if (prediction.label === null) continue;
+    scores.add(label, prediction.label);
+    suspects += Number(suspicion > 0.5);
+    confidence += prediction.confidence;
+  }
+  const fraud = scores.summary().classes.find(({ label }) => label === 'fraud');
+  const values = await scrape();
+  expect(values).toMatchObject({
+    'hrvfl_events_total{model="m"}': 4000,
+    'hrvfl_learned_total{model="m"}': 4000,
+    'hrvfl_abstentions_total{model="m"}': 1,
+    'hrvfl_suspects_total{model="m"}': suspects,
+    'hrvfl_correct_total{model="m",predictor="model"}': scores.counts().correct,
+    'hrvfl_predictions_total{model="m",class="fraud"}': fraud.predicted,
+    'hrvfl_class_correct_total{model="m",class="fraud"}': Math.round(fraud.recall * fraud.rows),
+    'hrvfl_noise_ratio{model="m"}': model.stats().noiseRate,
+    'hrvfl_accuracy_ratio{model="m",kind="corrected"}': model.stats().accuracy.corrected,
+  });
+  expect(values['hrvfl_correct_total{model="m",predictor="majority"}']).toBeCloseTo(
+    scores.counts().majorityCorrect,
+    -1,
+  );
+  expect(values['hrvfl_confidence_bucket{model="m",le="+Inf"}']).toBe(values['hrvfl_confidence_count{model="m"}']);
+  expect(values['hrvfl_confidence_sum{model="m"}']).toBeCloseTo(confidence, 1);
+});
+
+test('calls, arrays and the operator all count, and so do their rejects', async () => {
+  const { model, scrape } = watched();
+  model.learn([1, 2], 'a');
+  model.predict([1, 2]);
+  model.learnMany(Float64Array.of(1, 2, 3, 4), ['a', 'b']);
+  expect(() => model.learn(null, 'a')).toThrow(InputError);
+  from([{ features: [1, 2], label: 'b' }, { features: 7 }])
+    .pipe(learnOnline(model))
+    .subscribe();
+  expect(await scrape()).toMatchObject({
+    'hrvfl_events_total{model="m"}': 5,
+    'hrvfl_labels_total{model="m"}': 4,
+    'hrvfl_rejects_total{model="m"}': 2,
+  });
+});
+
+test('a restored model starts its counters at zero, and keeps its gauges', async () => {
+  const { model, registry, remove } = watched();
+  teach(model);
+  remove();
+  expect(await watched('m', registry, OnlineClassifier.restore(model.snapshot())).scrape()).toMatchObject({
+    'hrvfl_learned_total{model="m"}': 0,
+    'hrvfl_model_examples{model="m"}': 100,
+  });
+});
+
+test("a model's age runs until it learns", async () => {
+  const { model, scrape } = watched();
+  const age = async () => (await scrape())['hrvfl_model_age_seconds{model="m"}'];
+  expect(await age()).toBeLessThan(await age());
+  teach(model);
+  expect(await age()).toBe(0);
+});
+
+test('models share a registry, and leave nothing in it when removed', async () => {
+  const [registry, events] = [new Registry(), 'hrvfl_events_total'];
+  const [first, second] = [watched('a', registry), watched('b', registry)];
+  teach(second.model);
+  expect(named(await first.scrape(), events).map(([, value]) => value)).toEqual([0, 100]);
+  expect(() => watched('a', registry)).toThrow('already has a model named "a"');
+  first.remove();
+  expect(named(await first.scrape(), events)).toEqual([[`${events}{model="b"}`, 100]]);
+  second.remove();
+  expect(registry.getMetricsAsArray()).toEqual([]);
+
+  const third = watched('a', registry);
+  first.remove();
+  second.remove();
+  expect(named(await third.scrape(), events)).toHaveLength(1);
+  registry.clear();
+  expect(named(await watched('a', registry).scrape(), events)).toHaveLength(1);
+});
+
+test('the defaults are the global registry and the name "default"', async () => {
+  const remove = registerMetrics(new OnlineClassifier());
+  expect(await register.metrics()).toContain('hrvfl_events_total{model="default"} 0');
+  remove();
+});
+
+test('wrong arguments and a clashing metric are named', () => {
+  const registry = new Registry();
+  expect(() => registerMetrics({}, { registry })).toThrow('needs an OnlineClassifier');
+  expect(() => registerJoinMetrics({}, { registry })).toThrow('needs a LabelJoin');
+  expect(() => watched('', registry)).toThrow(TypeError);
+  new Gauge({ name: 'hrvfl_noise_ratio', help: 'Taken.', registers: [registry] }).set(0);
+  expect(() => watched('m', registry)).toThrow('already has a metric named hrvfl_noise_ratio');
+  expect(registry.getMetricsAsArray()).toHaveLength(1);
+});
+
+test('10,000 distinct labels give a bounded number of series, which still add up', async () => {
+  const { model, scrape } = watched();
+  for (let label = 0; label < 10_000; label++)
+    from([{ features: [label], label }])
+      .pipe(learnOnline(model))
+      .subscribe();
+  const values = await scrape();
+  const classes = named(values, 'hrvfl_class_scored_total');
+  expect(classes).toHaveLength(MAX_CLASS_SERIES + 1);
+  expect(classes.reduce((sum, [, value]) => sum + value, 0)).toBe(values['hrvfl_scored_total{model="m"}']);
+  expect(Object.keys(values).length).toBeLessThan(300);
+});
+
+test("prom-client's cluster aggregation sums counts and averages ratios", async () => {
+  const workers = [watched(), watched()];
+  for (const { model } of workers) teach(model, 2000);
+  const readings = await Promise.all(workers.map(({ registry }) => registry.getMetricsAsJSON()));
+  const values = parseMetrics(await AggregatorRegistry.aggregate(readings).metrics());
+  expect(values['hrvfl_learned_total{model="m"}']).toBe(4000);
+  expect(values['hrvfl_noise_ratio{model="m"}']).toBe(workers[0].model.stats().noiseRate);
+});
+
+test('an OpenMetrics registry gets one _total on each counter, scrape after scrape', async () => {
+  const { scrape, registry, remove } = watched('m', new Registry(Registry.OPENMETRICS_CONTENT_TYPE));
+  await scrape();
+  expect(await scrape()).toHaveProperty(['hrvfl_events_total{model="m"}'], 0);
+  remove();
+  expect(registry.getMetricsAsArray()).toEqual([]);
+});
+
+test('a join reports its outcomes, delays and scores beside its model', async () => {
+  const { registry, scrape } = watched();
+  const join = new LabelJoin({ ttl: 60_000 });
+  registerJoinMetrics(join, { registry, name: 'm' });
+  for (const id of [1, 2]) join.addEvent(id, { features: {}, prediction: { label: 'a' } }, 0);
+  join.addLabel(1, { label: 'a' }, 5000);
+  join.addLabel(9, { label: 'a' }, 5000);
+  expect(await scrape()).toMatchObject({
+    'hrvfl_join_pending{model="m",side="events"}': 1,
+    'hrvfl_join_pending{model="m",side="labels"}': 1,
+    'hrvfl_join_outcomes_total{model="m",outcome="matched"}': 1,
+    'hrvfl_join_delay_seconds_bucket{model="m",le="1"}': 0,
+    'hrvfl_join_delay_seconds_bucket{model="m",le="10"}': 1,
+    'hrvfl_join_delay_seconds_sum{model="m"}': 5,
+    'hrvfl_join_correct_total{model="m",predictor="model"}': 1,
+  });
+  join.advance(70_000);
+  join.addLabel(2, { label: 'a' }, 70_000);
+  expect(await scrape()).toMatchObject({
+    'hrvfl_join_outcomes_total{model="m",outcome="unlabelled"}': 1,
+    'hrvfl_join_outcomes_total{model="m",outcome="unmatched"}': 1,
+    'hrvfl_join_outcomes_total{model="m",outcome="expired"}': 1,
+  });
+});
+
+describe.skipIf(!hasPrometheus())('promtool check metrics', () => {
+  test('passes whatever text the classes and the name hold, and no two series are alike', async () => {
+    const awkward = ['a"} 1\nforged_total 1', 'back\\slash', '\ud800', '\ud801', '(other)', '__proto__', 'cr\r'];
+    const long = [1, 2].map((end) => 'é'.repeat(110) + end);
+    const labels = fc.array(fc.string({ unit: 'binary', minLength: 1 }), { maxLength: 5 });
+    const property = fc.asyncProperty(labels, async (drawn) => {
+      const { model, registry } = watched('na"me\n');
+      registerJoinMetrics(new LabelJoin(), { registry });
+      const events = [...awkward, ...long, ...drawn].map((label) => ({ features: { x: 1 }, label }));
+      from(events).pipe(learnOnline(model)).subscribe();
+      const text = Buffer.from(await registry.metrics()).toString();
+      expect(promtool(['check', 'metrics'], text)).toEqual({ status: 0, output: '' });
+      const series = Object.keys(parseMetrics(text));
+      expect(series).toHaveLength(text.match(/(?<=\n)[^#\n]/g).length);
+      expect(series.filter((name) => !name.startsWith('hrvfl_'))).toEqual([]);
+    });
+    await fc.assert(property, { seed: 5, numRuns: 5 });
+  });
+});
