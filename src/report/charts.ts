@@ -6,6 +6,7 @@ import type { CalibrationBin, Stretch } from './recorder.ts';
 
 export const COLOURS = {
   model: '#1f5fbf',
+  corrected: '#23a06b',
   majority: '#7d8794',
   lastLabel: '#c98a1b',
   noise: '#c8372d',
@@ -48,17 +49,19 @@ function overTime(timeline: Stretch[], driftsAt: readonly number[], marks: Plot.
   };
 }
 
-function line(timeline: Stretch[], y: keyof Stretch, stroke: string, strokeWidth: number): Plot.Markish {
+function line(timeline: Stretch[], y: Plot.ChannelValue, stroke: string, strokeWidth: number): Plot.Markish {
   return Plot.line(timeline, { x: 'examples', y, stroke, strokeWidth, marker: timeline.length < 20 && 'dot' });
 }
 
-export function accuracyChart(timeline: Stretch[], driftsAt: readonly number[]): Markup {
+/** `corrected` is each stretch's estimated accuracy against the true labels, if that is worth a line. */
+export function accuracyChart(timeline: Stretch[], driftsAt: readonly number[], corrected?: (number | null)[]): Markup {
   const shares = timeline.flatMap(({ accuracy, majority, lastLabel }) => [accuracy, majority, lastLabel]);
-  const lowest = Math.min(0.5, ...shares.filter((share) => share !== null));
+  const lowest = Math.min(0.5, ...shares.concat(corrected ?? []).filter((share) => share !== null));
   return draw('Accuracy over time', {
     ...overTime(timeline, driftsAt, [
       line(timeline, 'majority', COLOURS.majority, 1),
       line(timeline, 'lastLabel', COLOURS.lastLabel, 1),
+      corrected && line(timeline, corrected, COLOURS.corrected, 2),
       line(timeline, 'accuracy', COLOURS.model, 2),
     ]),
     height: 260,

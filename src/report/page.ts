@@ -1,17 +1,19 @@
 import { percent, plural, whole } from '../cli/format.ts';
+import { correctAccuracy } from '../index.ts';
 import { accuracyChart, COLOURS, calibrationChart, noiseChart } from './charts.ts';
 import { html, type Markup } from './markup.ts';
 import { STYLE } from './style.ts';
 import { confusionTable, suspectsTable } from './tables.ts';
 import type { Report } from './types.ts';
 
-/** Below this, wrong labels move the calibration curve too little to draw. */
+/** Below this, wrong labels move a curve too little to draw. */
 const VISIBLE_NOISE = 0.02;
 
 /** One page that needs no network and runs no script. This module loads the plotting library: import it late. */
 export function renderReport(report: Report): string {
   const { source, summary, recording } = report;
   const { timeline } = recording;
+  const corrected = correctedAccuracies(report);
   const driftKey = summary.drifts > 0 && key(COLOURS.drift, 'drift', 'dashed');
   return html`<!doctype html>
 <html lang="en">
@@ -28,9 +30,10 @@ export function renderReport(report: Report): string {
 ${!summary.complete && html`<strong>The run ended before the rows did.</strong>`}</p>
 ${headlines(report)}
 <h2>Accuracy over time</h2>
-<p>${key(COLOURS.model, 'model')} ${key(COLOURS.majority, 'always the majority class')}
+<p>${key(COLOURS.model, 'model')} ${corrected !== undefined && key(COLOURS.corrected, 'model, corrected for noise')}
+${key(COLOURS.majority, 'always the majority class')}
 ${key(COLOURS.lastLabel, 'repeating the last label')} ${driftKey}</p>
-${accuracyChart(timeline, summary.driftsAt)}
+${accuracyChart(timeline, summary.driftsAt, corrected)}
 <h2>Noise rate</h2>
 <p>The estimated share of wrong labels. Classes that overlap can look like noise, and so can a drift until it is confirmed.</p>
 ${noiseChart(timeline, summary.driftsAt)}
@@ -46,6 +49,13 @@ ${suspectsTable(report)}
 </body>
 </html>
 `.source;
+}
+
+function correctedAccuracies({ summary, recording, againstTruth }: Report): (number | null)[] | undefined {
+  if (againstTruth || recording.noiseRate < VISIBLE_NOISE) return undefined;
+  return recording.timeline.map(({ accuracy, noiseRate }) =>
+    accuracy === null ? null : correctAccuracy(accuracy, noiseRate, summary.classes.length),
+  );
 }
 
 function key(colour: string, text: string, style = 'solid'): Markup {
