@@ -1,0 +1,39 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { workspace } from '../cli/run.ts';
+import { describeKafka, useBrokers } from '../kafka/support/broker.ts';
+import { until } from '../kafka/support/kafka.ts';
+import { parseMetrics } from '../prometheus/programs.ts';
+
+const run = (name) => execFileSync(process.execPath, [`examples/${name}`], { encoding: 'utf8' });
+
+test('every example has a test: here, in docker.test.ts or in ../kafka/avro.test.ts', () => {
+  expect(readdirSync('examples').sort()).toEqual(['avro', 'docker', 'kafka.js', 'late-labels.js', 'operator.js']);
+});
+
+test('operator.js', () => {
+  expect(run('operator.js')).toMatch(/is labelled \w+, but looks \w+\n.*drift after 4\d{4} .*kind="corrected"} 0\.9/s);
+});
+
+test('late-labels.js', () => {
+  expect(run('late-labels.js')).toMatch(/59500 labels came, and 500 are still to come\n.* 8\d\.\d% of them/);
+});
+
+describeKafka('on a broker', () => {
+  const brokers = useBrokers();
+
+  test('kafka.js', async () => {
+    const { launch, start } = workspace();
+    expect(await launch(`demo --rows 1000 --brokers ${brokers.join()}`).status).toBe(0);
+    const { child, output, status } = start(process.execPath, [resolve('examples/kafka.js'), brokers.join()]);
+    const [url] = await until('the address', () => /http\S+metrics/.exec(output.stdout));
+    await until('the labels to be learned', async () => {
+      return parseMetrics(await (await fetch(url)).text())['hrvfl_learned_total{model="demo"}'] >= 1000;
+    });
+    child.kill('SIGTERM');
+    expect(await status, output.stderr).toBe(0);
+    expect(output.stdout).toMatch(/predicted \d+000 events and learned \d+000 labels/);
+  });
+});
