@@ -82,9 +82,10 @@ export class Recorder {
   }
 
   recording(): Recording {
-    const marks = [...this.#marks];
-    // A short last stretch would swing wildly, so it joins the one before.
-    if (marks.length > 1 && this.#examples % this.#stride < this.#stride / 2) marks.pop();
+    // Short stretches swing wildly, so a short run gets fewer of them, and a short last one joins the one before.
+    const span = this.#stride * Math.max(1, Math.round((2 * Math.sqrt(this.#examples)) / this.#stride));
+    const marks = this.#marks.filter(({ examples }) => examples % span === 0);
+    if (marks.length > 1 && this.#examples % span < span / 2) marks.pop();
     if (this.#examples > 0) marks.push(this.#mark());
     return {
       timeline: marks.slice(1).map((mark, at) => between(marks[at], mark)),

@@ -18,9 +18,10 @@ dd { margin: 0; font-size: 26px; font-weight: 600; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 th, td { padding: 4px 10px; text-align: left; white-space: nowrap; }
-td bdi, th bdi { display: inline-block; max-width: 22em; overflow: hidden; text-overflow: ellipsis; vertical-align: bottom; }
+td bdi, th bdi { display: inline-block; max-width: 44em; overflow: hidden; text-overflow: ellipsis; vertical-align: bottom; }
 #confusion { min-width: min(400px, 100%); margin-top: 12px; font-size: 14px; }
 #confusion th, #confusion td { padding: 10px 12px; border: 2px solid #fff; text-align: right; }
+#confusion.dense th, #confusion.dense td { padding: 3px 4px; font-size: 11px; }
 #confusion bdi { max-width: 9em; }
 #suspects { width: 100%; }
 #suspects tr { border-bottom: 1px solid #e2e6eb; }

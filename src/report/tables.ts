@@ -3,6 +3,7 @@ import { html, type Markup } from './markup.ts';
 import { type Report, type RunSummary, SUSPECTS_SHOWN } from './types.ts';
 
 const MOST_CLASSES = 20;
+const MOST_ROOMY_CLASSES = 6;
 const MOST_COLUMNS = 30;
 const LONGEST_TEXT = 300;
 
@@ -27,7 +28,7 @@ export function confusionTable({ classes, confusion }: RunSummary): Markup {
       html`<tr><th scope="row">${userText(name(actual))}</th>${shown.map((predicted) => cell(actual, predicted))}
 <td class="share">${percent(classes[actual].recall)}</td></tr>`,
   );
-  return html`<div class="scroll"><table id="confusion">
+  return html`<div class="scroll"><table id="confusion" class="${shown.length > MOST_ROOMY_CLASSES && 'dense'}">
 <tr><td></td>${shown.map((at) => html`<th scope="col">${userText(name(at))}</th>`)}<th class="share">recall</th></tr>
 ${rows}
 <tr><th class="share">precision</th>${shown.map((at) => html`<td class="share">${percent(classes[at].precision)}</td>`)}</tr>

@@ -45,8 +45,7 @@ export async function openFeed({ brokers, events, labels }: FeedOptions, signal:
 
   return async (examples) => {
     const records = examples.map(({ features, label }) => ({ id: `${prefix}-${sent++}`, features, label }));
-    if (labels === undefined) return void (await sendEvents(records));
-    await sendEvents(records.map(({ id, features }) => ({ id, features })));
-    if (!signal.aborted) await sendLabels(records.map(({ id, label }) => ({ id, label })));
+    await sendEvents(labels === undefined ? records : records.map(({ id, features }) => ({ id, features })));
+    if (labels !== undefined && !signal.aborted) await sendLabels(records.map(({ id, label }) => ({ id, label })));
   };
 }
