@@ -2,7 +2,6 @@ import type { Arena, Table } from '../kernels/arena.ts';
 import { LIMITS } from '../limits.ts';
 import { hashText, mix } from '../random.ts';
 import { Part } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 import type { ColumnRoles, Field } from './fields.ts';
 import { RecordWalker, type ValueSink } from './record-walker.ts';
 import { Scaler } from './scaler.ts';
@@ -145,10 +144,10 @@ export class Encoder extends Part implements ValueSink {
   /** The more indicators a column has, the more often a value must come to earn the next one. */
   #addIndicators(): void {
     const { schema, tokens } = this;
-    if (schema.indicatorCount >= TUNE.maxIndicators) return;
+    if (schema.indicatorCount >= MAX_INDICATORS) return;
     for (const { slot, field } of tokens.unindicated()) {
       if (field.column < 0 || tokens.vocabulary.inputs[slot] >= 0 || schema.indicatorCount >= MAX_INDICATORS) continue;
-      if (tokens.vocabulary.counts[slot] <= (schema.indicators[field.column] / TUNE.earn) ** 2) continue;
+      if (tokens.vocabulary.counts[slot] <= (schema.indicators[field.column] / 8) ** 2) continue;
       const input = schema.addInput(field.column, tokens.vocabulary.hashAt(slot));
       tokens.vocabulary.inputs[slot] = input;
       this.scaler.resize(schema.inputCount);

@@ -2,7 +2,6 @@ import { type Arena, type Kernels, padded, type Table } from '../kernels/arena.t
 import { MappingStruct } from '../kernels/binary.ts';
 import { chain } from '../kernels/struct.ts';
 import { mix } from '../random.ts';
-import { TUNE } from '../tune.ts';
 import type { Activation } from './activations.ts';
 import type { Encoder } from './encoder.ts';
 import { HiddenLayer } from './hidden-layer.ts';
@@ -18,7 +17,9 @@ export interface MapShape {
 
 /** A row starts with the constant 1, the inputs' length and two zeros. */
 export const LEAD = 4;
-export const LENGTH_GAIN = 3;
+export const LENGTH_GAIN = 4;
+/** The preconditioner is quadratic in a row's width, so only this many inputs get a direct link in it. */
+export const MAX_LINKS = 128;
 
 /** The fixed random map from an encoder's inputs to rows `[1, length, 0, 0, hidden units, direct links]`. */
 export class FeatureMap {
@@ -63,7 +64,7 @@ export class FeatureMap {
     return this.rows[0].columns;
   }
 
-  /** How many inputs have a direct link in the row. The preconditioner is quadratic in the width, so this is capped. */
+  /** How many inputs have a direct link in the row. */
   get links(): number {
     return this.width - this.linksAt;
   }
@@ -82,7 +83,7 @@ export class FeatureMap {
     if (schema.inputCount === this.#inputs) return false;
     this.#inputs = schema.inputCount;
     for (const layer of this.layers) layer.follow(schema);
-    for (const row of this.rows) row.reshape(1, this.linksAt + Math.min(padded(this.#inputs), TUNE.links));
+    for (const row of this.rows) row.reshape(1, this.linksAt + Math.min(padded(this.#inputs), MAX_LINKS));
     return true;
   }
 

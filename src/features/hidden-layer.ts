@@ -2,10 +2,12 @@ import type { Arena, SavedTable, Table } from '../kernels/arena.ts';
 import { LayerStruct } from '../kernels/binary.ts';
 import { mix, normal, seededRandom } from '../random.ts';
 import { loadState, type Stateful, saveState } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 import { ACTIVATIONS, type Activation } from './activations.ts';
 import type { Schema } from './schema.ts';
 import { LINKS_PER_ROUND, Wiring } from './wiring.ts';
+
+const BIAS_RANGE = 0.8;
+const DENSE_GAIN = 1.2;
 
 export interface LayerShape {
   seed: number;
@@ -28,7 +30,7 @@ export type LayerWeights = Record<'bias' | 'inputWeights' | 'layerWeights', Save
 /** A random weight of about unit size, never so near zero as to waste a link. */
 function drawWeight(random: () => number): number {
   const draw = 2 * random() - 1;
-  return Math.sign(draw) * TUNE.wMin + (1.5 - TUNE.wMin) * draw;
+  return Math.sign(draw) * 0.4 + 1.1 * draw;
 }
 
 /**
@@ -71,7 +73,7 @@ export class HiddenLayer implements Stateful<LayerWeights | null> {
     });
 
     const random = seededRandom(shape.seed);
-    for (let unit = 0; unit < units; unit++) this.bias.set(0, unit, TUNE.bias * (2 * random() - 1));
+    for (let unit = 0; unit < units; unit++) this.bias.set(0, unit, BIAS_RANGE * (2 * random() - 1));
     const gain = Math.sqrt((shape.readsInputs ? 0.5 : 2) / units);
     for (let from = 0; from < this.layerWeights.rows; from++) {
       for (let unit = 0; unit < units; unit++) this.layerWeights.set(from, unit, gain * normal(random));
@@ -90,7 +92,7 @@ export class HiddenLayer implements Stateful<LayerWeights | null> {
       const random = seededRandom(schema.identities[input] ^ mix(this.#shape.seed));
       const weights = this.inputWeights.row(input);
       for (const unit of units) weights[unit] = drawWeight(random) / Math.sqrt(wiring.fanIn(unit, among));
-      const gain = TUNE.dense / Math.sqrt(among);
+      const gain = DENSE_GAIN / Math.sqrt(among);
       for (let unit = wiring.sparseUnits; unit < weights.length; unit++) weights[unit] = gain * drawWeight(random);
     }
     if (known === 0 && schema.firstNumbers > 0) this.#band(schema.firstNumbers);

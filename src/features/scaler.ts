@@ -2,13 +2,13 @@ import type { Arena, Kernels, Table } from '../kernels/arena.ts';
 import { ScalingStruct } from '../kernels/binary.ts';
 import { statefulFields } from '../kernels/struct.ts';
 import { Part, type SavedState } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 
 // The rows of the statistics table, as in the scaling kernel.
 const GAIN = 1;
 const COUNT = 4;
 const CHANCES = 5;
 const ROWS = 7;
+const INDICATOR_SIZE = 1.4;
 
 /** Turns a row of raw numbers into inputs of about unit size, from running statistics that shrug off outliers. */
 export class Scaler extends Part {
@@ -31,9 +31,6 @@ export class Scaler extends Part {
       raw: this.raw,
       scaled: this.scaled,
       statistics,
-      knee: TUNE.knee,
-      limit: TUNE.limit,
-      winsor: TUNE.winsor,
     });
     this.state = { statistics, counts: statefulFields(this.struct, 'records') };
   }
@@ -47,7 +44,7 @@ export class Scaler extends Part {
 
   /** An indicator is passed through, so that rare values stay small and are shrunk the most. */
   markIndicator(input: number): void {
-    this.#statistics.set(GAIN, input, TUNE.indicator);
+    this.#statistics.set(GAIN, input, INDICATOR_SIZE);
     this.#statistics.set(COUNT, input, -1);
   }
 

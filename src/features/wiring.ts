@@ -1,5 +1,4 @@
 import { mix, seededRandom } from '../random.ts';
-import { TUNE } from '../tune.ts';
 import type { Schema } from './schema.ts';
 
 /** Of three groups of four units, which takes each link of a round. */
@@ -21,7 +20,7 @@ export class Wiring {
 
   constructor(seed: number, units: number) {
     this.#seed = seed;
-    this.sparseUnits = 12 * Math.floor((units * TUNE.sparseShare) / 12);
+    this.sparseUnits = 12 * Math.floor((units * 0.75) / 12);
   }
 
   fanIn(unit: number, columns: number): number {
@@ -74,5 +73,5 @@ export class Wiring {
 
 /** Among hundreds of columns, such as pixels, a unit that reads two says too little. */
 function rounds(columns: number): number {
-  return Math.max(1, Math.round(columns / TUNE.fanEvery));
+  return Math.max(1, Math.round(columns / 48));
 }

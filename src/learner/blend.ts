@@ -1,19 +1,31 @@
 import type { Arena } from '../kernels/arena.ts';
-import { TUNE } from '../tune.ts';
 import type { Heads } from './heads.ts';
 import { NOISE_LANE, SLOW_LANE } from './lanes.ts';
 import { OFF, type Prior, SoftmaxFilter } from './softmax-filter.ts';
 
-function headPrior(mean: number, deviation: number, low = TUNE.low): Prior {
+/** A head's weight may go a little below zero, to take a neighbour's error away. */
+function headPrior(mean: number, deviation: number, low = -0.25): Prior {
   return { mean, deviation, low, high: 50 };
 }
+
+// In the order of the heads' lanes.
+const SLOW_PRIORS = [headPrior(0.17, 0.55), headPrior(0.23, 0.8), headPrior(0.35, 0.35), headPrior(0.1, 0.16)];
+const FAST_PRIORS = [
+  headPrior(0.14, 0.4, -1),
+  headPrior(0.12, 0.5, -1),
+  headPrior(0.05, 0.6, -1),
+  headPrior(0.05, 0.4, -1),
+];
+const PLAIN_PRIORS = [headPrior(1.5, 0.55, 0.01)];
+const SPARSE_PRIOR = headPrior(0.55, 0.5);
+const NOISE_PRIOR: Prior = { mean: 0.5, deviation: 0.26, low: 0.002, high: 0.9 };
 
 /** Weighs the heads into probabilities of the true class, allowing for labels that are drawn at random. */
 export class Blend extends SoftmaxFilter {
   readonly #heads: Heads;
 
   constructor(arena: Arena, heads: Heads) {
-    super(arena, heads.scores, { looseness: TUNE.loose, normalises: true });
+    super(arena, heads.scores, { looseness: 2e-4, normalises: true });
     this.#heads = heads;
     this.followHeads();
   }
@@ -57,20 +69,15 @@ export class Blend extends SoftmaxFilter {
 
   #priors(): Map<number, Prior> {
     const { banks, fast, sparseInUse } = this.#heads;
-    const priors = new Map([[NOISE_LANE, { mean: TUNE.nmean, deviation: TUNE.ndev, low: 0.002, high: TUNE.nhigh }]]);
+    const priors = new Map([[NOISE_LANE, NOISE_PRIOR]]);
     for (const { settings, heads } of banks) {
-      for (let i = 0; i < heads; i++) {
-        const mean = heads === 1 ? 1.5 : TUNE[`mean${i}`];
-        priors.set(
-          settings.lane + i,
-          headPrior(mean / banks.length, TUNE[`dev${i}`] / Math.sqrt(banks.length), heads === 1 ? 0.01 : TUNE.low),
-        );
-      }
+      (heads === 1 ? PLAIN_PRIORS : SLOW_PRIORS).forEach((prior, i) => {
+        const share = { mean: prior.mean / banks.length, deviation: prior.deviation / Math.sqrt(banks.length) };
+        priors.set(settings.lane + i, { ...prior, ...share });
+      });
     }
-    for (const { struct } of sparseInUse) priors.set(struct.lane, headPrior(TUNE.tmean, TUNE.tdev));
-    for (let i = 0; fast?.struct.awake && i < 4; i++) {
-      priors.set(fast.struct.lane + i, headPrior(TUNE[`fmean${i}`], TUNE[`fdev${i}`], TUNE.flow));
-    }
+    for (const { struct } of sparseInUse) priors.set(struct.lane, SPARSE_PRIOR);
+    if (fast?.struct.awake) FAST_PRIORS.forEach((prior, i) => priors.set(fast.struct.lane + i, prior));
     return priors;
   }
 }

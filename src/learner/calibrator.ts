@@ -2,7 +2,6 @@ import type { Arena, Table } from '../kernels/arena.ts';
 import { CalibratorStruct } from '../kernels/binary.ts';
 import { statefulFields } from '../kernels/struct.ts';
 import { Part } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 import { SoftmaxFilter } from './softmax-filter.ts';
 
 /** Recalibrates the blend on trusted labels alone. Without a fair sample of them, it is not in use. */
@@ -16,8 +15,8 @@ export class Calibrator extends Part {
     super();
     const tilt = arena.table(Float64Array, 2, 0);
     this.#logits = arena.floats(0, 4);
-    this.filter = new SoftmaxFilter(arena, this.#logits, { looseness: TUNE.cloose, normalises: false });
-    this.struct = arena.struct(CalibratorStruct, { filter: this.filter.struct, tilt, gain: TUNE.cgain });
+    this.filter = new SoftmaxFilter(arena, this.#logits, { looseness: 3e-4, normalises: false });
+    this.struct = arena.struct(CalibratorStruct, { filter: this.filter.struct, tilt });
     this.state = { filter: this.filter, tilt, counts: statefulFields(this.struct, 'usualConfidence', 'inUse') };
     this.reset();
   }
@@ -30,7 +29,7 @@ export class Calibrator extends Part {
 
   reset(): void {
     this.filter.reset();
-    this.filter.setPrior(0, { mean: 1, deviation: TUNE.cdev, low: 0.1, high: 20 });
+    this.filter.setPrior(0, { mean: 1, deviation: 0.5, low: 0.1, high: 20 });
     this.state.tilt.clear();
     this.struct.inUse = false;
   }

@@ -2,7 +2,6 @@ import type { Arena, Table } from '../kernels/arena.ts';
 import { FastStruct } from '../kernels/binary.ts';
 import { statefulFields } from '../kernels/struct.ts';
 import { Part } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 import { resizeOutputs } from './batched-heads.ts';
 import { SLOW_LANE } from './lanes.ts';
 
@@ -25,22 +24,14 @@ export class FastHeads extends Part {
     this.#inputs = inputs;
     this.weights = arena.floats(0, 0);
     const tables = { weights: this.weights, recent: arena.floats(0, 4), lastInputs: arena.floats(1, 0) };
-    const settings = arena.floats(4, 4);
-    settings.row(3).set([TUNE.fade0, TUNE.fade1, 1 / TUNE.reachGain, 1 / TUNE.reachGain]);
     this.#own = arena.floats(0, 4);
-    settings.row(0).set([TUNE.fshape0, TUNE.fshape1]);
-    settings.row(1).set([TUNE.frate0, TUNE.frate1, TUNE.frate2, TUNE.frate3]);
-    settings.row(2).set([TUNE.leak0, TUNE.leak1]);
     this.struct = arena.struct(FastStruct, {
       row,
       inputs,
       lane,
       baseLane: SLOW_LANE,
-      settings,
       ...tables,
       own: this.#own,
-      runRate: TUNE.runRate,
-      wake: TUNE.wake,
     });
     this.state = {
       ...tables,

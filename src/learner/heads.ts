@@ -1,17 +1,19 @@
 import type { Encoder } from '../features/encoder.ts';
-import { FeatureMap, LENGTH_GAIN } from '../features/feature-map.ts';
+import { FeatureMap, LENGTH_GAIN, MAX_LINKS } from '../features/feature-map.ts';
 import type { Arena, Table } from '../kernels/arena.ts';
 import { chain, statefulFields } from '../kernels/struct.ts';
 import { Part, type SavedState, statefulList } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 import type { BatchedHeads } from './batched-heads.ts';
 import { CellHead } from './cell-head.ts';
 import { FastHeads } from './fast-heads.ts';
 import { SLOW_LANE, TAIL_LANE, TOKEN_LANE } from './lanes.ts';
 import type { ResolvedOptions } from './options.ts';
 import { PlainHead } from './plain-head.ts';
-import { SlowHeads } from './slow-heads.ts';
+import { SlowHeads, STEADY } from './slow-heads.ts';
 import { SparseHead } from './sparse-head.ts';
+
+const TOKEN_RIDGE = 7;
+const TAIL_RIDGE = 200;
 
 /** All of a model's heads, on one feature map. They fill a table with a row for each output and a lane for each head. */
 export class Heads extends Part {
@@ -34,7 +36,7 @@ export class Heads extends Part {
     const ridge = 2 / (options.C * options.lambda * options.a ** 2);
     const map = new FeatureMap(arena, encoder, options);
     const fastLane = SLOW_LANE + 4 * map.rows.length;
-    map.struct.lengthGain = plain ? 0 : (TUNE.lengthGain ?? LENGTH_GAIN);
+    map.struct.lengthGain = plain ? 0 : LENGTH_GAIN;
     this.#encoder = encoder;
     this.map = map;
     this.scores = arena.floats(0, plain ? fastLane : fastLane + 4);
@@ -47,15 +49,15 @@ export class Heads extends Part {
       source: encoder.tokens.slots,
       from: 0,
       lane: TOKEN_LANE,
-      base: 0,
-      ridge: TUNE.tokenRidge,
+      base: STEADY,
+      ridge: TOKEN_RIDGE,
     });
     this.tailHead = new SparseHead(arena, {
       source: encoder.inputs,
-      from: TUNE.links,
+      from: MAX_LINKS,
       lane: TAIL_LANE,
-      base: 0,
-      ridge: TUNE.tailRidge,
+      base: STEADY,
+      ridge: TAIL_RIDGE,
     });
     this.cellHead = plain ? undefined : new CellHead(arena, map.layers[0].sums, options.seed);
     this.#sparse = [this.tokenHead, this.tailHead, ...(this.cellHead ? [this.cellHead] : [])];
@@ -81,7 +83,7 @@ export class Heads extends Part {
     this.fast?.resize(outputs);
     this.cellHead?.follow(outputs);
     this.tokenHead.resize(tokens.vocabulary.size, outputs);
-    this.tailHead.resize(Math.max(0, inputs.columns - TUNE.links), outputs);
+    this.tailHead.resize(Math.max(0, inputs.columns - MAX_LINKS), outputs);
   }
 
   /** Gives the last record's new tokens their weights, in slots that other tokens may have held. */
@@ -94,8 +96,8 @@ export class Heads extends Part {
   /** `skill` is how far the recent accuracy is from chance (0) towards no mistakes (1). */
   learnBatch(skill: number): void {
     // The noisier the labels, the more of them it takes to outweigh a ridge.
-    const signal = Math.max(skill, TUNE.leastSkill) ** 2;
-    const caution = ((1 - signal) / signal + TUNE.leastCaution) ** TUNE.adapt;
+    const signal = Math.max(skill, 0.25) ** 2;
+    const caution = ((1 - signal) / signal + 0.04) ** (1 / 3);
     for (const bank of this.banks) bank.learnBatch(caution);
     for (const head of this.#sparse) head.setCaution(caution);
   }

@@ -3,7 +3,6 @@ import { Arena, type Kernels, type Table } from '../kernels/arena.ts';
 import { DriftDetectorStruct, LessonStruct, ModelStruct } from '../kernels/binary.ts';
 import { statefulFields } from '../kernels/struct.ts';
 import { Part, type SavedState } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 import type { DriftEvent, Label, ModelStats } from '../types.ts';
 import { Blend } from './blend.ts';
 import { Calibrator } from './calibrator.ts';
@@ -68,10 +67,6 @@ export class Learner extends Part {
     const leads = arena.floats(1, 4);
     const detector = arena.struct(DriftDetectorStruct, {
       leads,
-      confirm: TUNE.confirm,
-      slack: TUNE.slack,
-      alarm: TUNE.alarm,
-      graceRows: TUNE.grace,
     });
     this.#detector = detector;
     this.struct = arena.struct(ModelStruct, {
@@ -97,8 +92,6 @@ export class Learner extends Part {
       }),
       classExamples: this.classExamples,
       balances: options.balance,
-      givenBias: TUNE.givenBias,
-      thinAfter: TUNE.thinAfter,
     });
     this.state = {
       counts: statefulFields(this.struct, 'examples', 'trustedExamples', 'scored', 'observedAccuracy', 'correctsFlips'),

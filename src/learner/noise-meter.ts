@@ -2,7 +2,6 @@ import type { Arena, Kernels, Table } from '../kernels/arena.ts';
 import { NoiseMeterStruct } from '../kernels/binary.ts';
 import { statefulFields } from '../kernels/struct.ts';
 import { Part } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 import type { Label } from '../types.ts';
 import type { Blend } from './blend.ts';
 import type { FlipRates } from './options.ts';
@@ -24,10 +23,6 @@ export class NoiseMeter extends Part {
     this.#blend = blend;
     this.struct = arena.struct(NoiseMeterStruct, {
       ...tables,
-      anchorShare: TUNE.anchors,
-      barRate: TUNE.barRate,
-      jump: TUNE.jump,
-      window: TUNE.noiseWindow,
     });
     this.state = { ...tables, latest: statefulFields(this.struct, 'rows', 'excess', 'variance') };
   }

@@ -1,9 +1,10 @@
 import type { Arena, Kernels, Table } from '../kernels/arena.ts';
 import { mix } from '../random.ts';
 import { Part, statefulList } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 
 const SAMPLE_ROWS = 32;
+const FIRST_MEMORY = 20_000;
+const LONGEST_MEMORY = 400_000;
 /** Multiply-adds of factoring in one call, so that no call stalls the event loop. */
 const WORK_PER_CALL = 8e6;
 
@@ -114,7 +115,7 @@ export class Preconditioner extends Part {
     const { moment, sample } = state;
     // The longer the stream, the thinner its sample, and the longer the moment must remember.
     const keep =
-      1 / (1 + (state.rowsSeen - state.rowsFolded) / Math.min(8 * TUNE.memory, TUNE.memory + state.rowsSeen / 2));
+      1 / (1 + (state.rowsSeen - state.rowsFolded) / Math.min(LONGEST_MEMORY, FIRST_MEMORY + state.rowsSeen / 2));
     state.width = sample.columns;
     moment.reshape(1, triangleSize(state.width));
     this.#kernels.addMoment(moment.handle, sample.handle, keep);

@@ -1,21 +1,29 @@
 import { LEAD } from '../features/feature-map.ts';
 import type { Arena, Table } from '../kernels/arena.ts';
-import { TUNE } from '../tune.ts';
 import { BatchedHeads, type HeadSettings } from './batched-heads.ts';
 import { Preconditioner } from './preconditioner.ts';
 
-const YOUNG = 3;
+export const [STEADY, SUPPLE, YOUNG] = [0, 1, 3];
 
-/** Shapes and ridges are multiples of the options'. A head's step is gain/t until t reaches its window. */
-const heads = (): { shape: number; ridge: number; linkRidge: number; gain: number; window: number }[] =>
-  [0, 1, 2, 3].map((h) => ({
-    shape: TUNE[`shape${h}`],
-    ridge: TUNE[`ridge${h}`],
-    linkRidge: TUNE[`link${h}`],
-    gain: TUNE[`gain${h}`],
-    window: TUNE[`window${h}`],
-  }));
+/**
+ * The shape, and the ridges on hidden units and on direct links, are multiples of those that the options give. A head's
+ * step is gain/t until t reaches its window.
+ */
+const HEADS = [
+  { name: 'steady', shape: 0.7, ridge: 0.45, linkRidge: 2, gain: 3, window: 100_000 },
+  { name: 'supple', shape: 0.35, ridge: 0.02, linkRidge: 0.02, gain: 4, window: 13_000 },
+  { name: 'robust', shape: 2.4, ridge: 140, linkRidge: 1.5, gain: 7, window: 100_000 },
+  { name: 'young', shape: 0.5, ridge: 0.16, linkRidge: 0.23, gain: 4.5, window: 1400 },
+];
 
+/** A batch is this share of the rows so far: small beside what the heads know, so its delay costs nothing. */
+const BATCH_SHARE = 1 / 64;
+/** The factors are remade when the rows have grown by this share, or by this many. */
+const REFRESH_GROWTH = 0.25;
+const LONGEST_REFRESH = 262_144;
+/** The moment takes every row at first, then one fewer in each so many, down to one in MAX_STRIDE. */
+const STRIDE_EVERY = 2048;
+const MAX_STRIDE = 256;
 const FIRST_REFRESH = 8;
 /** Adopted weights wait for a preconditioner from this many rows, since a blind step would spoil them. */
 const ADOPTED_REFRESH = 256;
@@ -26,18 +34,17 @@ export class SlowHeads extends BatchedHeads {
   readonly #preconditioner: Preconditioner;
   readonly #directions: Table;
   readonly #curvatures: Table;
-  readonly #heads = heads();
 
   constructor(arena: Arena, settings: HeadSettings, linksAt: number) {
     super(
       arena,
       settings,
-      heads().map(({ shape }) => shape),
+      HEADS.map(({ shape }) => shape),
     );
     this.#directions = arena.floats(this.heads, 0);
     this.#curvatures = arena.floats(1, this.heads);
     this.#preconditioner = new Preconditioner(arena, this.heads, (head, ridges) => {
-      const { ridge, linkRidge } = this.#heads[head];
+      const { ridge, linkRidge } = HEADS[head];
       const unit = settings.ridge * this.state.caution;
       ridges.fill(unit * linkRidge).fill(unit * ridge, LEAD, linksAt);
     });
@@ -87,7 +94,7 @@ export class SlowHeads extends BatchedHeads {
       this.weights.row(index).set(this.weights.row(index - (index % this.heads) + YOUNG));
     }
     this.batch.velocities.clear();
-    const rows = Math.max(1, Math.min(state.youngSeen, this.#heads[YOUNG].window * TUNE.restartAge));
+    const rows = Math.max(1, Math.min(state.youngSeen, HEADS[YOUNG].window));
     state.age = (state.youngAge * rows) / Math.max(1, state.youngSeen);
     state.seen = state.nextRefresh = Math.ceil(rows);
     this.startBatch();
@@ -101,13 +108,13 @@ export class SlowHeads extends BatchedHeads {
     state.age += struct.mass;
     state.youngAge += struct.mass;
     this.#followMoment(caution);
-    const rates = this.#heads.map((_, head) => this.#rate(head));
+    const rates = HEADS.map((_, head) => this.#rate(head));
     const descents = rates.slice();
     for (let first = 0; first < this.weights.rows; first += this.heads) {
       kernels.batchGradients(gradients.handle, struct.handle, first / this.heads, 0);
       for (let head = 0; head < this.heads; head++) {
         const { lower, pivots } = this.#preconditioner.factors[head].state;
-        const beyond = 1 / (this.settings.ridge * state.caution * this.#heads[head].ridge);
+        const beyond = 1 / (this.settings.ridge * state.caution * HEADS[head].ridge);
         descents[head] = kernels.preconditionHead(
           directions.handle,
           gradients.handle,
@@ -128,29 +135,30 @@ export class SlowHeads extends BatchedHeads {
 
   protected nextBatchSize(): number {
     const { seen, youngSeen } = this.state;
-    const size = 1 + Math.floor(Math.min(seen, TUNE.youngBatch + youngSeen * TUNE.youngGrow) / TUNE.batchEvery);
+    // A renewed young head needs small batches to make its case, but soon lets them grow back.
+    const size = 1 + Math.floor(Math.min(seen, 1024 + 8 * youngSeen) * BATCH_SHARE);
     return Math.min(this.settings.batchSize, size);
   }
 
   /** The head's gain, corrected for how much it has aged since its factor was made. */
   #rate(head: number): number {
     const { state } = this;
-    const { gain, window } = this.#heads[head];
+    const { gain, window } = HEADS[head];
     const factored = this.#preconditioner.factors[head].state.age;
     if (factored === 0) return state.adopted ? 0 : gain;
     const age = Math.min(window, head === YOUNG ? state.youngAge : state.age);
-    return (gain * factored) / Math.max(age, factored / TUNE.maxBoost);
+    return (gain * factored) / Math.max(age, factored / 4);
   }
 
   #followMoment(caution: number): void {
     const { state } = this;
     const preconditioner = this.#preconditioner;
-    const stride = Math.min(TUNE.maxStride, 1 + Math.floor(state.seen / TUNE.strideEvery));
+    const stride = Math.min(MAX_STRIDE, 1 + Math.floor(state.seen / STRIDE_EVERY));
     preconditioner.observe(this.batch.rows, this.batch.rowWeights, stride);
     if (!preconditioner.busy && state.seen >= state.nextRefresh) {
       state.caution = caution;
-      preconditioner.refresh(this.#heads.map(({ window }) => Math.min(window, state.age)));
-      state.nextRefresh = state.seen + Math.min(Math.ceil(state.seen * TUNE.refresh), TUNE.maxRefresh);
+      preconditioner.refresh(HEADS.map(({ window }) => Math.min(window, state.age)));
+      state.nextRefresh = state.seen + Math.min(Math.ceil(state.seen * REFRESH_GROWTH), LONGEST_REFRESH);
     }
     if (preconditioner.busy) preconditioner.advance();
   }

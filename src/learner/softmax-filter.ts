@@ -2,7 +2,6 @@ import type { Arena, SavedTable, Table } from '../kernels/arena.ts';
 import { FilterStruct } from '../kernels/binary.ts';
 import { statefulFields } from '../kernels/struct.ts';
 import { Part, type SavedState } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 
 // The rows of the two tables, as in the kernels. Those from LOGIT on are scratch.
 const [VALUE, LOW, HIGH, PRIOR_VARIANCE, SIZE, WEIGHT] = [0, 1, 2, 3, 4, 5];
@@ -40,7 +39,6 @@ export class SoftmaxFilter extends Part {
       scores,
       lanes,
       probabilities,
-      sizeRate: TUNE.sizeRate,
       ...tables,
       ...settings,
     });

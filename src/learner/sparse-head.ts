@@ -1,7 +1,6 @@
 import type { Arena, Table } from '../kernels/arena.ts';
 import { SparseStruct } from '../kernels/binary.ts';
 import { Part } from '../snapshot/state.ts';
-import { TUNE } from '../tune.ts';
 import { statefulFields } from '../kernels/struct.ts';
 import { SLOW_LANE } from './lanes.ts';
 
@@ -52,7 +51,7 @@ export class SparseHead extends Part {
   }
 
   setCaution(caution: number): void {
-    this.struct.ridge = this.#ridge * caution ** TUNE.sparseAdapt;
+    this.struct.ridge = this.#ridge * Math.sqrt(caution);
   }
 
   forget(slot: number): void {

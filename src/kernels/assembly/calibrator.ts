@@ -16,7 +16,6 @@ export class Calibrator {
   tilt: Table;
   usualConfidence: f64;
   inUse: bool;
-  gain: f64;
 }
 
 export function calibrate(calibrator: Calibrator, blend: Filter): void {
@@ -32,7 +31,7 @@ export function learnTrusted(calibrator: Calibrator, blend: Filter, label: i32):
     tilt = calibrator.tilt,
     count = blend.classes.columns;
   calibrate(calibrator, blend);
-  const biasRate = calibrator.gain / (min(filter.labels, MEMORY) + 20);
+  const biasRate: f64 = 2 / (min(filter.labels, MEMORY) + 20);
   learnSoftmax(filter, label, 1, Likelihood.Certain, <f32>biasRate);
   let fair = true;
   for (let c = 0; c <= count; c++) {

@@ -10,7 +10,13 @@ export const enum Verdict {
 /** The log-likelihood ratios of "the young head wins 60% of their disputes" to "it wins half". */
 const WIN: f32 = 0.18232;
 const LOSS: f32 = -0.22314;
+/** By chance, a lead that starts from zero gets this far about once in e¹⁰ times. */
+const CONFIRMING_LEAD: f32 = 10;
 const WARM_UP: f64 = 200;
+/** Mistakes may run this far above their usual rate; beyond it, they add up to an alarm at ALARM times their variance. */
+const SLACK: f64 = 0.1;
+const ALARM: f64 = 60;
+const GRACE = 600;
 
 /**
  * Tells drift from noise by two of Page's cumulative sums. A jump in the first head's mistakes is only an alarm, on
@@ -26,10 +32,6 @@ export class DriftDetector {
   excess: f64;
   /** Rows for which the young head may still make its case, undisturbed by alarms. */
   grace: i32;
-  confirm: f32;
-  slack: f64;
-  alarm: f64;
-  graceRows: i32;
 }
 
 /** `mistakes` has a bit for each head that missed the label. */
@@ -39,10 +41,10 @@ export function detectDrift(detector: DriftDetector, mistakes: i32): Verdict {
   const evidence = v128.and(v128.bitselect(splat(LOSS), splat(WIN), young), v128.xor(missed, young));
   const leads = f32x4.pmin(
     f32x4.pmax(f32x4.add(v128.load(detector.leads.data), evidence), splat(0)),
-    splat(2 * detector.confirm),
+    splat(2 * CONFIRMING_LEAD),
   );
   v128.store(detector.leads.data, leads);
-  if (i32x4.bitmask(f32x4.gt(leads, splat(detector.confirm))) === 7) {
+  if (i32x4.bitmask(f32x4.gt(leads, splat(CONFIRMING_LEAD))) === 7) {
     v128.store(detector.leads.data, splat(0));
     detector.rows = detector.excess = 0;
     detector.grace = 0;
@@ -54,11 +56,11 @@ export function detectDrift(detector: DriftDetector, mistakes: i32): Verdict {
   detector.mistakeRate += surprise * (++detector.rows < 2000 ? 2 / (detector.rows + 1) : 0.001) + 1e-12;
   if (detector.grace > 0) detector.grace--;
   if (detector.rows < WARM_UP) return Verdict.Quiet;
-  const excess = detector.excess + surprise - detector.slack;
+  const excess = detector.excess + surprise - SLACK;
   detector.excess = (excess + abs(excess)) / 2;
-  if (excess < detector.alarm * (usual * (1 - usual) + 0.08)) return Verdict.Quiet;
+  if (excess < ALARM * (usual * (1 - usual) + 0.08)) return Verdict.Quiet;
   detector.excess = 0;
   if (detector.grace > 0) return Verdict.Quiet;
-  detector.grace = detector.graceRows;
+  detector.grace = GRACE;
   return Verdict.Alarm;
 }

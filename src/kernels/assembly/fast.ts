@@ -3,7 +3,15 @@ import { addScaled, copy, dotFour, scale } from './linear';
 import { addProduct, clamp, exp, flush, splat, sumLanes } from './simd';
 import { Table } from './table';
 
+const CORRECTION_RATE: f32 = 0.16;
+const CORRECTION_LEAK: f32 = 1e-3;
+const OWN_LEAK: f32 = 4e-6;
 const LEAK_EVERY = 64;
+/** The first average is just the last label. */
+const AVERAGE_RATE: f32 = 0.19;
+const RUN_RATE: f32 = 0.12;
+/** The heads wake when runs of errors stand this many standard errors above chance, and sleep below one. */
+const WAKE: f64 = 3.5;
 
 /**
  * Four heads with short memories: a leaking correction to a slow head, a head of its own, and two averages of the
@@ -21,8 +29,6 @@ export class Fast {
   recent: Table;
   /** For each output, the four scores before they fade with distance. */
   own: Table;
-  /** Rows of four: shapes, rates, leaks, and how fast each score fades. */
-  settings: Table;
   /** The inputs last learned, and their usual squared distance from the ones before. */
   lastInputs: Table;
   usualGap: f32;
@@ -33,8 +39,6 @@ export class Fast {
   /** The decaying sum of each residual's product with the recent ones, and that sum's variance under chance. */
   runs: f64;
   runsVariance: f64;
-  runRate: f32;
-  wake: f64;
 }
 
 // @inline
@@ -52,7 +56,7 @@ export function scoreFast(fast: Fast, scores: Table): void {
     bytes = fast.weights.stride;
   fast.gap = squaredDistance(fast.inputs.data, fast.lastInputs.data, fast.inputs.stride);
   // Short memories speak only for rows like the latest row, so they cannot swamp a model that has stopped learning.
-  const nearness = exp(f32x4.mul(v128.load(fast.settings.row(3)), splat(-fast.gap / (fast.usualGap + 1e-6))));
+  const nearness = exp(f32x4.mul(f32x4(0.15, 0.15, 0.25, 0.25), splat(-fast.gap / (fast.usualGap + 1e-6))));
   for (let output = 0; output < scores.rows; output++) {
     const first = fast.weights.row(output * 2);
     const products = dotFour(row, first, first + bytes, row, row, bytes);
@@ -65,8 +69,8 @@ export function scoreFast(fast: Fast, scores: Table): void {
 
 function stepFast(fast: Fast, scores: Table, lesson: Lesson): void {
   const weights = fast.weights,
-    shapes = v128.load(fast.settings.data);
-  const rates = f32x4.pmin(f32x4.mul(v128.load(fast.settings.row(1)), splat(lesson.weight)), splat(1));
+    shapes = f32x4(0.5, 0.2, 0, 0);
+  const rates = f32x4.pmin(f32x4.mul(f32x4(CORRECTION_RATE, 1, 0, 0), splat(lesson.weight)), splat(1));
   const steps = f32x4.div(rates, splat(-fast.rowLength));
   for (let output = 0; output < scores.rows; output++) {
     const base = f32x4.replace_lane(splat(0), 0, scores.get(output, fast.baseLane));
@@ -81,14 +85,14 @@ function stepFast(fast: Fast, scores: Table, lesson: Lesson): void {
   if (++fast.steps < LEAK_EVERY) return;
   fast.steps = 0;
   for (let i = 0; i < weights.rows; i++)
-    scale(weights.row(i), 1 - <f32>LEAK_EVERY * fast.settings.get(2, i & 1), weights.stride);
+    scale(weights.row(i), 1 - <f32>LEAK_EVERY * (i & 1 ? OWN_LEAK : CORRECTION_LEAK), weights.stride);
 }
 
 /** Learns the row just scored. Returns whether the heads have woken or fallen asleep. */
 export function learnFast(fast: Fast, scores: Table, lesson: Lesson): bool {
   const wasAwake = fast.awake;
   if (wasAwake) stepFast(fast, scores, lesson);
-  const rates = f32x4.replace_lane(v128.load(fast.settings.row(1)), 0, fast.runRate);
+  const rates = f32x4(RUN_RATE, 0, 1, AVERAGE_RATE);
   let product: f32 = 0;
   for (let output = 0; output < scores.rows; output++) {
     const target = splat(lesson.target(output)),
@@ -102,7 +106,7 @@ export function learnFast(fast: Fast, scores: Table, lesson: Lesson): bool {
   fast.runsVariance = 0.9998 * fast.runsVariance + <f64>product * product + 1e-4;
   // Late labels may come in runs too, but predictions cannot wait for them.
   if (lesson.late) fast.runs = 0;
-  const bar = wasAwake ? 1 : fast.wake;
+  const bar: f64 = wasAwake ? 1 : WAKE;
   fast.awake = fast.runs > 1e-9 && fast.runs * fast.runs > bar * bar * fast.runsVariance;
   if (abs(fast.runs) < 1e-30) fast.runs = 0;
   if (fast.awake) copy(fast.lastInputs.data, fast.inputs.data, fast.inputs.stride);

@@ -9,7 +9,7 @@ import { Lesson } from './lesson';
 import { mapInputs, Mapping } from './map';
 import { flipRate, NoiseMeter, observeNoise } from './noise';
 import { isSampled } from './sampling';
-import { Filter, learnSoftmax, Likelihood, PerClass, softmax } from './softmax';
+import { Filter, learnSoftmax, Likelihood, PerClass, RECENT_RATE, softmax } from './softmax';
 import { learnSparse, scoreSparse, Sparse } from './sparse';
 import { Table } from './table';
 import { countLabel, Tally } from './tally';
@@ -19,6 +19,9 @@ const BATCH_FULL = 1;
 const FAST_SWITCHED = 8;
 /** Keeps one label that the rates call impossible from overwhelming the blend. */
 const LEAST_LIKELIHOOD: f64 = 0.001;
+const SETTLED_LABELS: f64 = 8000;
+/** The heads already carry the classes' frequencies, so the blend learns a bias only when it must undo them. */
+const BIAS_RATE: f32 = 0.002;
 
 @unmanaged
 export class Model {
@@ -49,8 +52,6 @@ export class Model {
   observedAccuracy: f64;
   suspicion: f64;
   balances: bool;
-  givenBias: f32;
-  thinAfter: f64;
 
   /** The filter that has the last word. */
   @inline get answer(): Filter {
@@ -124,9 +125,9 @@ function learnReliability(model: Model): void {
   }
   // A settled blend of slow heads changes too little to need every label.
   const fast = model.fast;
-  if (blend.labels > model.thinAfter && !(fast && fast.awake) && !isSampled(model.examples, 4)) return;
+  if (blend.labels > SETTLED_LABELS && !(fast && fast.awake) && !isSampled(model.examples, 4)) return;
   const calibrator = model.calibrator,
-    rate = max<f64>(2 / (blend.labels + 2), blend.sizeRate);
+    rate = max<f64>(2 / (blend.labels + 2), RECENT_RATE);
   calibrator.usualConfidence += rate * (blend.probabilities.get64(0, likeliest) - calibrator.usualConfidence);
   const noise = lesson.trusted
     ? <i32>Likelihood.Certain
@@ -138,7 +139,7 @@ function learnReliability(model: Model): void {
     lesson.label,
     lesson.weight < 10 ? lesson.weight : 10,
     noise,
-    model.correctsFlips || model.balances ? model.givenBias : 0,
+    model.correctsFlips || model.balances ? BIAS_RATE : 0,
   );
 }
 

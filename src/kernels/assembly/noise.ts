@@ -10,7 +10,13 @@ const enum Row {
 
 /** Before a class has this many anchors, its rates lean on the even noise that the blend has fitted. */
 const PRIOR_ANCHORS: f64 = 10;
+const ANCHOR_SHARE: f64 = 0.2;
+/** How fast the sureness that an anchor needs follows the stream. */
+const BAR_RATE: f64 = 0.01;
+/** In anchors: the estimate's window, and that of the watch for a jump of √JUMP standard errors. */
+const WINDOW: f64 = 1000;
 const QUICK_WINDOW: f64 = 60;
+const JUMP: f64 = 20;
 
 /**
  * Estimates how often each class is given each label, from anchors: the rows of which the model is surest, whose true
@@ -25,10 +31,6 @@ export class NoiseMeter {
   /** How far the latest anchors' mislabelling runs above the estimate, and its variance by chance. */
   excess: f64;
   variance: f64;
-  anchorShare: f64;
-  barRate: f64;
-  jump: f64;
-  window: f64;
 }
 
 /** The estimated chance that a member of `truth` gets `label`. `random` is the share of labels drawn at random. */
@@ -53,7 +55,7 @@ function countAnchor(meter: NoiseMeter, truth: i32, share: f64, label: i32): voi
     expected: f64 = 1 - flipRate(meter, truth, truth, 0.1);
   meter.excess += (<f64>(<i32>(label !== truth)) - expected - meter.excess) / QUICK_WINDOW;
   meter.variance += (expected * (1 - expected) - meter.variance) / QUICK_WINDOW;
-  if (meter.excess * meter.excess * 2 * QUICK_WINDOW > meter.jump * (meter.variance + 0.03)) {
+  if (meter.excess * meter.excess * 2 * QUICK_WINDOW > JUMP * (meter.variance + 0.03)) {
     // The noise has changed, so the older anchors no longer tell.
     for (let c = 0; c < classes.columns; c++) {
       shrink(meter, c, min<f64>(1, 5 / (classes.get64(Row.Mass, c) + 1)));
@@ -63,7 +65,7 @@ function countAnchor(meter: NoiseMeter, truth: i32, share: f64, label: i32): voi
   }
   classes.add64(Row.Anchors, truth, 1);
   // The later anchors count most, since a young model's are often wrong.
-  const window = min(classes.get64(Row.Anchors, truth) / 2 + 1, max<f64>(100, meter.window * share));
+  const window = min(classes.get64(Row.Anchors, truth) / 2 + 1, max<f64>(100, WINDOW * share));
   shrink(meter, truth, 1 - 1 / window);
   meter.counts.add64(truth, label, 1);
   classes.add64(Row.Mass, truth, 1);
@@ -76,11 +78,11 @@ export function observeNoise(meter: NoiseMeter, predicted: i32, sureness: f64, s
     inverse: f64 = 1 / seen;
   classes.set64(Row.Predicted, predicted, seen);
   // A class that is seldom predicted, as under one-way noise, still needs its anchors.
-  const quota = meter.anchorShare * share * ++meter.rows * inverse,
+  const quota = ANCHOR_SHARE * share * ++meter.rows * inverse,
     wanted = quota < 0.5 ? quota : 0.5;
   const bar = seen === 1 ? sureness : classes.get64(Row.Bar, predicted),
     isAnchor = sureness >= bar;
-  const rate = seen < 4 ? 0.5 : 2 * inverse > meter.barRate ? 2 * inverse : meter.barRate;
+  const rate = seen < 4 ? 0.5 : 2 * inverse > BAR_RATE ? 2 * inverse : BAR_RATE;
   classes.set64(Row.Bar, predicted, bar + (abs(bar) + 0.5) * rate * (<f64>(<i32>isAnchor) - wanted));
   if (isAnchor) countAnchor(meter, predicted, share, label);
 }

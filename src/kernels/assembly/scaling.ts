@@ -15,7 +15,13 @@ const enum Stat {
 
 /** Values this many times too large or too small for the scale, time after time, mean that its unit has changed. */
 const OFF_SCALE: f64 = 10;
+/** Deviations count for at most this many spreads, so that one absurd value moves the scale little. */
+const WINSOR: f64 = 4;
+/** In sampled records. */
 const WINDOW: f64 = 2000;
+/** A standardised value z is held to ±LIMIT, then becomes z / √(1 + KNEE z²). */
+const LIMIT: f32 = 8;
+const KNEE: f32 = 0.11;
 /** Keeps the difference of any two values finite. */
 const LARGEST: f64 = 1e300;
 
@@ -34,9 +40,6 @@ export class Scaling {
   scaled: Table;
   statistics: Table;
   records: f64;
-  knee: f32;
-  limit: f32;
-  winsor: f64;
 }
 
 /** Standardises a raw row, gaps becoming zero, and compresses the tails. */
@@ -45,14 +48,12 @@ export function scaleInputs(scaling: Scaling): void {
     stats = scaling.statistics.data,
     stride = scaling.statistics.stride;
   const out = scaling.scaled.data,
-    bytes = scaling.scaled.stride,
-    knee = scaling.knee,
-    limit = scaling.limit;
+    bytes = scaling.scaled.stride;
   for (let at: usize = 0; at < bytes; at += 16) {
     const low = scalePair(raw + at * 2, stats + at * 2, stride);
     const high = scalePair(raw + at * 2 + 16, stats + at * 2 + 16, stride);
-    const z = clamp(f32x4.shuffle(low, high, 0, 1, 4, 5), splat(limit));
-    const soft = f32x4.div(z, f32x4.sqrt(addProduct(splat(1), f32x4.mul(z, z), splat(knee))));
+    const z = clamp(f32x4.shuffle(low, high, 0, 1, 4, 5), splat(LIMIT));
+    const soft = f32x4.div(z, f32x4.sqrt(addProduct(splat(1), f32x4.mul(z, z), splat(KNEE))));
     v128.store(out + at, v128.and(soft, f32x4.gt(f32x4.abs(soft), splat(1e-6))));
   }
 }
@@ -71,8 +72,7 @@ export function observeInputs(scaling: Scaling): void {
   if (!isSampled(++scaling.records, <i32>min(16, 1 + scaling.records / 2048))) return;
   const raw = scaling.raw,
     stats = scaling.statistics,
-    stride = stats.stride,
-    winsor = scaling.winsor;
+    stride = stats.stride;
   for (let i = 0; i < raw.columns; i++) {
     const at = stats.data + ((<usize>i) << 3);
     let count = load<f64>(at + stride * Stat.Count);
@@ -97,7 +97,7 @@ export function observeInputs(scaling: Scaling): void {
     count++;
     const rate = max(2 / (count + 1), 1 / WINDOW);
     if (spread > 0) {
-      const z = max(-winsor, min(winsor, (x - centre) / spread));
+      const z = max(-WINSOR, min(WINSOR, (x - centre) / spread));
       centre += rate * z * spread;
       spread = max(1e-300, spread * sqrt((1 - rate) * (1 + rate * z * z)));
     } else if (x !== centre) {

@@ -30,7 +30,6 @@ export class Filter {
   looseness: f32;
   /** Weigh scores over their usual size, so that one prior suits every noise level. */
   normalises: bool;
-  sizeRate: f32;
 }
 
 export const enum Likelihood {
@@ -38,6 +37,8 @@ export const enum Likelihood {
   Given = -2,
 }
 const LOOSEN_EVERY = 64;
+/** How fast the scores' sizes and the classes' shares follow the stream. */
+export const RECENT_RATE: f64 = 0.0025;
 
 // @inline
 function weighted(filter: Filter, row: i32): f32 {
@@ -138,7 +139,7 @@ export function learnSoftmax(filter: Filter, label: i32, weight: f32, noise: i32
     for (let c = 0; c < count; c++) evidence += <f32>probabilities.get64(0, c) * classes.get(PerClass.Likelihood, c);
   }
   const inverse: f32 = 1 / evidence;
-  const rate = <f32>max<f64>(2 / (++filter.labels + 2), filter.sizeRate);
+  const rate = <f32>max<f64>(2 / (++filter.labels + 2), RECENT_RATE);
   for (let c = 0; c < count; c++) {
     const likelihood = given ? classes.get(PerClass.Likelihood, c) : even + <f32>(<i32>(c === label)) * (1 - random);
     const probability = <f32>probabilities.get64(0, c),
