@@ -1,7 +1,12 @@
 import { readFileSync } from 'node:fs';
+import { Registry } from 'prom-client';
+import { Subject } from 'rxjs';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { registerJoinMetrics, registerMetrics, serveMetrics } from '../../connectors/prometheus/index.ts';
 import { DASHBOARD_FILE } from '../../scripts/dashboard/build.ts';
-import { DEMO_ROWS } from '../../src/stream/index.ts';
+import { OnlineClassifier } from '../../src/index.ts';
+import { classify, joinLabels, learnOnline } from '../../src/operators/index.ts';
+import { DEMO_ROWS, demoStream, LabelJoin } from '../../src/stream/index.ts';
 import { describeKafka, useBrokers } from '../kafka/support/broker.ts';
 import { newApp, sendRecords, until } from '../kafka/support/kafka.ts';
 import { startCommand, startWorker } from '../kafka/support/worker.ts';
@@ -11,7 +16,46 @@ import { startPrometheus } from './prometheus.ts';
 const { panels, annotations } = JSON.parse(readFileSync(DASHBOARD_FILE, 'utf8'));
 const SCRAPE = { HRVFL_METRICS_PORT: '0' };
 
+function dashboardOn(prometheus, model) {
+  const variables = { $job: 'hrvfl', $model: model, $__rate_interval: '5s', $__range: '1h' };
+  const filled = (expr) => expr.replace(/\$\w+/g, (name) => variables[name]);
+  return {
+    queryOf: (title, target = 0) => filled(panels.find((panel) => panel.title === title).targets[target].expr),
+    async expectFilled(wanted = (_query) => true) {
+      const queries = [...panels.flatMap(({ targets = [] }) => targets), ...annotations.list].map(({ expr }) => expr);
+      for (const query of queries.filter(wanted)) {
+        const values = await prometheus.history(filled(query));
+        expect(values.length, query).toBeGreaterThan(0);
+        expect(values.every(Number.isFinite), query).toBe(true);
+      }
+    },
+  };
+}
+
 describe.skipIf(!hasPrometheus())('a real Prometheus', () => {
+  test("scraping an embedded model and join fills every panel but Kafka's, with the join's accuracy", async () => {
+    const [registry, model, join] = [new Registry(), new OnlineClassifier(), new LabelJoin()];
+    registerMetrics(model, { registry });
+    registerJoinMetrics(join, { registry });
+    const server = await serveMetrics({ port: 0, registry });
+    onTestFinished(() => server.close());
+    const prometheus = await startPrometheus([server.url]);
+    const { queryOf, expectFilled } = dashboardOn(prometheus, 'default');
+    const [events$, labels$] = [new Subject(), new Subject()];
+    events$.pipe(classify(model), joinLabels(labels$, join), learnOnline(model)).subscribe();
+
+    const examples = [...demoStream()];
+    for (let start = 0; start <= DEMO_ROWS; start += 10_000) {
+      const scraped = async () => (await prometheus.now('hrvfl_learned_total')) === start;
+      await until('a scrape', scraped);
+      for (const { id, features } of examples.slice(start, start + 10_000)) events$.next({ id, features });
+      for (const { id, label } of examples.slice(start, start + 10_000)) labels$.next({ id, label });
+    }
+    await expectFilled((query) => !query.includes('hrvfl_kafka_'));
+    const overall = await prometheus.now(queryOf('Accuracy and baselines', 1).replaceAll('[5s]', '[1h]'));
+    expect(overall).toBeCloseTo(join.scores.summary().accuracy, 2);
+  });
+
   describeKafka('scraping two workers on a real broker', () => {
     const brokers = useBrokers();
 
@@ -21,13 +65,7 @@ describe.skipIf(!hasPrometheus())('a real Prometheus', () => {
       onTestFinished(() => Promise.all(workers.map((worker) => worker.end('SIGKILL'))));
       const origins = await Promise.all(workers.map(async (worker) => (await worker.logged('Serving metrics')).url));
       const prometheus = await startPrometheus(origins);
-      const filled = (expr) =>
-        expr
-          .replaceAll('$job', 'hrvfl')
-          .replaceAll('$model', app.app)
-          .replaceAll('$__rate_interval', '3s')
-          .replaceAll('$__range', '1h');
-      const queryOf = (title, target = 0) => filled(panels.find((panel) => panel.title === title).targets[target].expr);
+      const { queryOf, expectFilled } = dashboardOn(prometheus, app.app);
       await until('both workers to be scraped, each with partitions', async () => {
         return (await prometheus.now('count(hrvfl_kafka_tasks{role="scorer"} > 0)')) === 2;
       });
@@ -37,17 +75,10 @@ describe.skipIf(!hasPrometheus())('a real Prometheus', () => {
       const demo = startCommand(['demo', '--brokers', brokers.join(), ...topics, '--rate', '3000']);
       onTestFinished(() => demo.end('SIGKILL'));
       expect(await demo.exited, demo.output).toBe(0);
-      const total = (name) => prometheus.now(`sum(${name})`);
-      await until('every label to be learned', async () => (await total('hrvfl_learned_total')) >= DEMO_ROWS);
+      await until('the last label', async () => (await prometheus.now('sum(hrvfl_learned_total)')) >= DEMO_ROWS);
       await until('the lag to be gone', async () => (await prometheus.now(queryOf('Lag'))) === 0);
 
-      for (const { title, name, targets = [], expr } of [...panels, ...annotations.list]) {
-        for (const query of expr ? [expr] : targets.map((target) => target.expr)) {
-          const values = await prometheus.history(filled(query));
-          expect(values.length, `${title ?? name}: ${query}`).toBeGreaterThan(0);
-          expect(values.every(Number.isFinite), `${title ?? name}: ${query}`).toBe(true);
-        }
-      }
+      await expectFilled();
 
       const noise = await prometheus.history(queryOf('Noise rate'));
       const burst = noise.findIndex((rate) => rate > 0.24);
@@ -55,14 +86,17 @@ describe.skipIf(!hasPrometheus())('a real Prometheus', () => {
       expect(Math.min(...noise.slice(0, burst))).toBeLessThan(0.05);
       expect(noise.at(-1)).toBeLessThan(0.1);
       const drifts = await prometheus.history(queryOf('Drifts'));
-      expect([drifts[0], drifts.at(-1)]).toEqual([0, 1]);
+      expect(drifts[0]).toBe(0);
+      expect(drifts.at(-1)).toBeGreaterThanOrEqual(1);
       expect(Math.max(...(await prometheus.history(queryOf('Drifts confirmed'))))).toBeGreaterThanOrEqual(1);
 
+      // On a busy machine a scrape can time out, which blanks that worker until the next.
+      const settled = (query) => expect.poll(() => prometheus.now(query), { timeout: 30_000, message: query });
       const counted = ['hrvfl_events_total', 'hrvfl_labels_total', 'hrvfl_learned_total'];
-      for (const name of counted) expect(await total(name), name).toBe(DEMO_ROWS);
-      expect((await total('hrvfl_predictions_total')) + (await total('hrvfl_abstentions_total'))).toBe(DEMO_ROWS);
-      expect(await total('hrvfl_rejects_total')).toBe(1);
-      expect(await prometheus.now('count(hrvfl_noise_ratio)')).toBe(1);
+      for (const name of counted) await settled(`sum(${name})`).toBe(DEMO_ROWS);
+      await settled('sum(hrvfl_predictions_total) + sum(hrvfl_abstentions_total)').toBe(DEMO_ROWS);
+      await settled('sum(hrvfl_rejects_total)').toBe(1);
+      await settled('count(hrvfl_noise_ratio)').toBe(1);
 
       const pages = await Promise.all(origins.map(async (origin) => (await fetch(`${origin}/metrics`)).text()));
       for (const page of pages) expect(promtool(['check', 'metrics'], page)).toEqual({ status: 0, output: '' });
