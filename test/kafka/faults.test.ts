@@ -1,16 +1,38 @@
 import { map, pipe } from 'rxjs';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { Connection } from '../../connectors/kafka/client/connection.ts';
+import { offsetAt } from '../../connectors/kafka/client/topics.ts';
+import { Transactor } from '../../connectors/kafka/client/transactor.ts';
 import { fromKafka, toKafka } from '../../connectors/kafka/index.ts';
 import { startCluster } from '../../scripts/broker/cluster.ts';
 import { createTopics, describeKafka } from './support/broker.ts';
 import { readRecords, until } from './support/kafka.ts';
 import { runScenario, SESSION_TIMEOUT_MS } from './support/scenario.ts';
+import { killWorkers } from './support/worker.ts';
 
 // A short, seeded set. `npx tsx scripts/kafka-faults.ts` runs the long one.
 describeKafka('exactly once, with real processes and poison records throughout', { timeout: 400_000 }, () => {
   let cluster;
   beforeAll(async () => void (cluster = await startCluster()), 300_000);
+  afterEach(killWorkers);
   afterAll(() => cluster?.stop());
+
+  it("fences the last writer, and repeats its ending on every partition, in case Kafka's marker went missing", async () => {
+    const { brokers } = cluster;
+    await createTopics(brokers, { fenced: 2 });
+    const places = [0, 1].map((partition) => ({ topic: 'fenced', partition }));
+    const write = (transactor, value) => transactor.commit([{ ...places[0], records: [{ value }] }]);
+    await Connection.with({ brokers }, undefined, async (connection) => {
+      const zombie = await Transactor.fence(connection, 'fenced', places);
+      await write(zombie, 'first');
+      const successor = await Transactor.fence(connection, 'fenced', places);
+      await expect(write(zombie, 'stale')).rejects.toThrow(/INVALID_PRODUCER_EPOCH/);
+      await write(successor, 'second');
+      expect(await offsetAt(connection, 'end', places[1])).toBe(1);
+      await until('the last marker', async () => (await offsetAt(connection, 'committed', places[0])) === 5);
+    });
+    expect((await readRecords(brokers, 'fenced')).map(({ value }) => String(value))).toEqual(['first', 'second']);
+  });
 
   it('holds through kill -9, and workers that join and leave', async () => {
     const { restores } = await runScenario(cluster.brokers, { seed: 1 }, async (scene) => {

@@ -1,12 +1,7 @@
-import { createRequire } from 'node:module';
 import type { Connection } from './connection.ts';
 import { BATCH_HEADER_BYTES, encodeBatch, recordBytes } from './record-batch.ts';
 import { byTopic, nameOf, type OutgoingRecord, type TopicPartition, type Write } from './types.ts';
-import type { Broker, Encoder, ProducerIdentity } from './wire.ts';
-
-const require = createRequire(import.meta.url);
-const RequestEncoder: new (size: number) => Encoder = require('kafkajs/src/protocol/encoder');
-const response: object = require('kafkajs/src/protocol/requests/produce/v7/response');
+import { type Broker, Encoder, type ProducerIdentity, produceResponse } from './wire.ts';
 
 /** Half of Kafka's default limit. Larger batches are no faster. */
 const BATCH_BYTES = 2 ** 19;
@@ -70,7 +65,7 @@ function batchesOf({ topic, partition, records }: Write, { maxBytes, producer }:
 
 function send(leader: Broker, transactionalId: string | null, batches: Batch[]): Promise<unknown> {
   const topics = byTopic(batches, (batch) => batch);
-  const body = new RequestEncoder(batches.reduce((size, { bytes }) => size + bytes.length, 511));
+  const body = new Encoder(batches.reduce((size, { bytes }) => size + bytes.length, 511));
   body
     .writeString(transactionalId)
     .writeInt16(ALL_REPLICAS)
@@ -81,5 +76,5 @@ function send(leader: Broker, transactionalId: string | null, batches: Batch[]):
     for (const { partition, bytes } of partitions) body.writeInt32(partition).writeBytes(bytes);
   }
   const request = { apiKey: 0, apiVersion: 7, apiName: 'Produce', encode: () => body };
-  return leader.connectionPool.send({ request, response });
+  return leader.connectionPool.send({ request, response: produceResponse });
 }

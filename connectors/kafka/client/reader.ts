@@ -9,6 +9,7 @@ import { type FetchedPartition, READ_COMMITTED } from './wire.ts';
 const FETCH_BYTES = 2 ** 20;
 /** Short, because a task notices that it should stop only between fetches. */
 const POLL_MS = 250;
+const BLOCKED_AFTER_MS = 30_000;
 
 export interface ReaderOptions {
   fetchBytes?: number;
@@ -78,8 +79,16 @@ export class Reader {
 
   /** The records up to `end`, a fetch at a time. The last fetch may run past it. */
   async *until(end: number): AsyncGenerator<KafkaRecord[]> {
-    while (this.position < end) {
+    for (let movedAt = performance.now(); this.position < end; ) {
+      const from = this.position;
       await this.fill();
+      if (this.#fetchOffset > from) movedAt = performance.now();
+      if (performance.now() - movedAt > BLOCKED_AFTER_MS) {
+        throw new BrokerError(
+          `${nameOf(this.place)} is blocked at offset ${from} by a transaction that Kafka has left open. ` +
+            'Look for it with kafka-transactions.sh find-hanging.',
+        );
+      }
       yield this.take();
     }
   }

@@ -1,6 +1,7 @@
 import type { Connection } from './connection.ts';
+import { describeLastTransaction } from './last-transaction.ts';
 import { type ProduceOptions, produce } from './produce.ts';
-import { byTopic, type Write } from './types.ts';
+import { byTopic, type TopicPartition, type Write } from './types.ts';
 import type { Broker, ProducerIdentity } from './wire.ts';
 
 /** A transaction is open only while it is being sent; a dead worker's is aborted sooner, by its successor. */
@@ -18,27 +19,48 @@ export class Transactor {
     this.#options = { maxBytes, producer: { identity, sequences: new Map() } };
   }
 
-  /** Takes the id over. When this resolves, the last holder's transaction has ended and it can commit no other. */
+  /**
+   * Takes the id over. When this resolves, the last holder's transaction has ended and it can commit no other.
+   * `places` are all the partitions that a holder of the id writes to.
+   */
   static async fence(
     connection: Connection,
     transactionalId: string,
+    places: TopicPartition[],
     maxBytes?: ProduceOptions['maxBytes'],
   ): Promise<Transactor> {
-    const { producerId, producerEpoch } = await connection.request(`take over "${transactionalId}"`, async () => {
-      const coordinator = await connection.coordinator('transaction', transactionalId);
-      return coordinator.initProducerId({ transactionalId, transactionTimeout: TRANSACTION_TIMEOUT_MS });
-    });
-    return new Transactor(connection, { transactionalId, producerId, producerEpoch }, maxBytes);
+    const [last, { producerId, producerEpoch }] = await connection.request(
+      `take over "${transactionalId}"`,
+      async () => {
+        const coordinator = await connection.coordinator('transaction', transactionalId);
+        return [
+          await describeLastTransaction(coordinator, transactionalId),
+          await coordinator.initProducerId({ transactionalId, transactionTimeout: TRANSACTION_TIMEOUT_MS }),
+        ] as const;
+      },
+    );
+    const transactor = new Transactor(connection, { transactionalId, producerId, producerEpoch }, maxBytes);
+    // Kafka skips a transaction's marker on a partition that has no leader just then, as when its only broker restarts,
+    // and that partition stays blocked. An empty transaction with the same ending supplies the marker. Any other ending
+    // since the description would have cost a further epoch.
+    const isLatest = last?.producerId === producerId && last.producerEpoch + 1 === producerEpoch;
+    if (isLatest && /Commit|Abort/.test(last.state))
+      await transactor.#transact(places, [], last.state.endsWith('Commit'));
+    return transactor;
   }
 
   /** Writes all of the records or none. If this throws, only a new `fence` and a look at the topics tells which. */
-  async commit(writes: Write[]): Promise<void> {
+  commit(writes: Write[]): Promise<void> {
     const filled = writes.filter(({ records }) => records.length > 0);
-    const topics = byTopic(filled, ({ partition }) => partition);
+    return this.#transact(filled, filled, true);
+  }
+
+  async #transact(places: TopicPartition[], writes: Write[], commit: boolean): Promise<void> {
+    const topics = byTopic(places, ({ partition }) => partition);
     await this.#coordinate('begin', (coordinator) => coordinator.addPartitionsToTxn({ ...this.#identity, topics }));
-    await produce(this.#connection, filled, this.#options);
-    await this.#coordinate('commit', (coordinator) =>
-      coordinator.endTxn({ ...this.#identity, transactionResult: true }),
+    await produce(this.#connection, writes, this.#options);
+    await this.#coordinate('end', (coordinator) =>
+      coordinator.endTxn({ ...this.#identity, transactionResult: commit }),
     );
   }
 

@@ -1,4 +1,5 @@
-// The requests of kafkajs 2.2.4's Cluster and Broker classes that its own declarations leave out or get wrong.
+// The parts of kafkajs 2.2.4 that its own declarations leave out or get wrong.
+import { createRequire } from 'node:module';
 import type { Broker as DeclaredBroker, Cluster as DeclaredCluster, RecordBatchEntry } from 'kafkajs';
 
 export interface FetchedRecord extends RecordBatchEntry {
@@ -30,6 +31,17 @@ export interface Encoder {
   writeInt32(value: number): Encoder;
   writeString(value: string | null): Encoder;
   writeBytes(value: Buffer): Encoder;
+  writeUVarInt(value: number): Encoder;
+  writeUVarIntString(value: string): Encoder;
+}
+
+export interface Decoder {
+  readInt16(): number;
+  readInt32(): number;
+  readInt64(): { toString(): string };
+  readUVarInt(): number;
+  readUVarIntString(): string;
+  readTaggedFields(): unknown;
 }
 
 export interface RequestQueue {
@@ -38,6 +50,8 @@ export interface RequestQueue {
 }
 
 export interface Broker extends Pick<DeclaredBroker, 'metadata' | 'offsetCommit' | 'offsetFetch'> {
+  /** By API key, for the requests that the broker knows. */
+  versions: Record<number, object | undefined>;
   connectionPool: { send(exchange: { request: object; response: object }): Promise<unknown> };
   fetch(request: object): Promise<{ responses: { partitions: FetchedPartition[] }[] }>;
   listOffsets(request: object): Promise<{
@@ -66,3 +80,9 @@ export interface Cluster extends Omit<DeclaredCluster, 'findBroker' | 'findContr
 
 export const READ_UNCOMMITTED = 0;
 export const READ_COMMITTED = 1;
+
+const require = createRequire(import.meta.url);
+export const Encoder: new (size: number) => Encoder = require('kafkajs/src/protocol/encoder');
+export const Decoder: new (bytes: Buffer) => Decoder = require('kafkajs/src/protocol/decoder');
+export const createErrorFromCode: (code: number) => Error = require('kafkajs/src/protocol/error').createErrorFromCode;
+export const produceResponse: object = require('kafkajs/src/protocol/requests/produce/v7/response');

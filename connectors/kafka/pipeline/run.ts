@@ -4,11 +4,9 @@ import { type Claim, Group } from '../group.ts';
 import type { PipelineHealth, PipelineStats } from '../stats.ts';
 import { firstContact, persist } from '../waiting.ts';
 import { Decoder } from './decoder.ts';
-import { joinLabels } from './joiner.ts';
-import { learn } from './learner.ts';
 import { emptyTotals } from './meter.ts';
 import { type PipelineOptions, resolveOptions } from './options.ts';
-import { score } from './scorer.ts';
+import { roleOf } from './roles.ts';
 import { ServedModel } from './served-model.ts';
 import { Task, type Worker } from './task.ts';
 import { listTasks, prepareTopics } from './topics.ts';
@@ -131,17 +129,11 @@ class RunningPipeline implements Pipeline {
   }
 
   async #work(claim: Claim, connection: Connection): Promise<void> {
-    const { events, labels } = this.#worker.settings;
-    const [name, work] =
-      claim.topic === events
-        ? [`score-${claim.partition}`, score]
-        : claim.topic === labels
-          ? ['join', joinLabels]
-          : ['learn', learn];
+    const role = roleOf(claim, this.#worker);
     try {
-      const task = await Task.takeOver(this.#worker, claim, connection, name);
+      const task = await Task.takeOver(this.#worker, claim, connection, role);
       this.#tasks.set(claim, task);
-      await work(task);
+      await role.work(task);
     } finally {
       this.#tasks.delete(claim);
     }

@@ -24,6 +24,13 @@ export interface Worker {
   seed: Uint8Array | undefined;
 }
 
+export interface Role {
+  name: string;
+  /** Every partition that the task writes to, but for the dead letters. */
+  outputs: TopicPartition[];
+  work: (task: Task) => Promise<void>;
+}
+
 /** Heartbeats and other tasks get a turn this often. Sooner, and every task's half-done batch would be in memory at once. */
 const LONGEST_TURN_MS = 50;
 const WARN_EVERY_MS = 60_000;
@@ -60,8 +67,10 @@ export class Task {
     this.tally = this.#meter.tally;
   }
 
-  static async takeOver(worker: Worker, claim: Claim, connection: Connection, name: string): Promise<Task> {
-    const transactor = await Transactor.fence(connection, `${worker.settings.app}.${name}`, worker.layout.maxBytes);
+  static async takeOver(worker: Worker, claim: Claim, connection: Connection, { name, outputs }: Role): Promise<Task> {
+    const { settings, layout } = worker;
+    const places = [...outputs, { topic: settings.deadLetters, partition: 0 }];
+    const transactor = await Transactor.fence(connection, `${settings.app}.${name}`, places, layout.maxBytes);
     return new Task(worker, claim, connection, name, transactor);
   }
 

@@ -56,7 +56,7 @@ export async function startTraffic({ brokers, app, events, labels }, { partition
 
   const feeding = persist('feed', silent, new AbortController().signal, () =>
     Connection.with({ brokers }, undefined, async (connection) => {
-      const transactor = await Transactor.fence(connection, `${app}-feed`);
+      const transactor = await Transactor.fence(connection, `${app}-feed`, writesOf(0));
       const { found } = await readTail(connection, marker, 'end', (records) => records.at(-1));
       for (tick = Number(found?.value ?? 0); tick < ticks + LABEL_DELAY; tick++) {
         await Promise.all([transactor.commit(writesOf(tick)), sleep(tick < ticks ? TICK_MS : 0)]);

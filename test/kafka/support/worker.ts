@@ -10,18 +10,25 @@ export function appFlags({ brokers, app, events, labels, predictions }) {
   return labels ? [...flags, '--labels', labels] : flags;
 }
 
+const running = new Set();
+
+/** For a test that has timed out. */
+export function killWorkers() {
+  for (const child of running) child.kill('SIGKILL');
+}
+process.on('exit', killWorkers);
+
 /** The built command, as a process of its own. */
 export function startCommand(words, env = {}) {
   const child = spawn(process.execPath, [MAIN, ...words], { env: { ...process.env, NODE_ENV: 'production', ...env } });
-  const killOnExit = () => child.kill('SIGKILL');
-  process.setMaxListeners(0).on('exit', killOnExit);
+  running.add(child);
   const worker = {
     pid: child.pid,
     output: '',
     /** The exit status, or the signal that ended it. */
     status: undefined,
     exited: once(child, 'close').then(([code, signal]) => {
-      process.off('exit', killOnExit);
+      running.delete(child);
       return (worker.status = code ?? signal);
     }),
     logs: () =>
