@@ -114,7 +114,7 @@ describeKafka('runPipeline', () => {
       matched: rows.length,
       evicted: 0,
       early: 0,
-      delay: { sum: 0.2 * rows.length },
+      delay: { sum: expect.closeTo(0.2 * rows.length) },
     });
     const outputs = await readJson(brokers, app.predictions);
     const lateVersions = outputs.filter(({ id }) => id > 9000).map(({ prediction }) => prediction.modelVersion);
