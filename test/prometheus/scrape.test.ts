@@ -21,7 +21,7 @@ function dashboardOn(prometheus, model) {
   const filled = (expr) => expr.replace(/\$\w+/g, (name) => variables[name]);
   return {
     queryOf: (title, target = 0) => filled(panels.find((panel) => panel.title === title).targets[target].expr),
-    async expectFilled(wanted = (_query) => true) {
+    expectFilled: async (wanted = (_query) => true) => {
       const queries = [...panels.flatMap(({ targets = [] }) => targets), ...annotations.list].map(({ expr }) => expr);
       for (const query of queries.filter(wanted)) {
         const values = await prometheus.history(filled(query));
