@@ -17,8 +17,8 @@ function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
-function compareNames(a: string, b: string): number {
-  return compareText(a.toLowerCase(), b.toLowerCase()) || compareText(a, b);
+function compareFields(a: Field, b: Field): number {
+  return compareText(a.folded, b.folded) || compareText(a.name, b.name);
 }
 
 /**
@@ -31,6 +31,7 @@ export class Encoder extends Part implements ValueSink {
   /** The scaled inputs of the record last read. */
   readonly inputs: Table;
   readonly scaler: Scaler;
+  readonly raw: Table<Float64Array>;
   readonly #walker: RecordWalker;
   protected readonly state;
   /** The values of the last record that have no input yet; NaN stands for a string. */
@@ -39,6 +40,7 @@ export class Encoder extends Part implements ValueSink {
   constructor(arena: Arena, roles: ColumnRoles) {
     super();
     this.scaler = new Scaler(arena);
+    this.raw = this.scaler.raw;
     this.#walker = new RecordWalker(roles, this);
     this.tokens = new Tokens(arena);
     this.inputs = this.scaler.scaled;
@@ -78,7 +80,7 @@ export class Encoder extends Part implements ValueSink {
   }
 
   number(field: Field, value: number): void {
-    if (field.input >= 0 || this.inputOf(field) >= 0) this.scaler.raw.values[field.input] = value;
+    if (field.input >= 0 || this.inputOf(field) >= 0) this.raw.values[field.input] = value;
     else this.#addUnplaced(field, value);
   }
 
@@ -99,7 +101,7 @@ export class Encoder extends Part implements ValueSink {
   }
 
   #finish(): void {
-    if (this.tokens.any) this.tokens.resolve(this.scaler.raw);
+    if (this.tokens.any) this.tokens.resolve(this.raw);
     this.scaler.scale();
   }
 
@@ -130,7 +132,7 @@ export class Encoder extends Part implements ValueSink {
     const isFirst = schema.cohorts.length === 0;
     const wanted = this.#unplaced
       .filter(({ field }) => freely || field.column >= 0 || this.tokens.vocabulary.slotOf(field.hash) !== undefined)
-      .sort((a, b) => compareNames(a.field.name, b.field.name));
+      .sort((a, b) => compareFields(a.field, b.field));
     const names = new Set(wanted.filter(({ field }) => field.column < 0).map(({ field }) => field.name));
     schema.addColumns([...names].slice(0, LIMITS.inputs - schema.names.length));
     const numbers = wanted.filter(({ field, value }) => this.#findColumn(field) >= 0 && !Number.isNaN(value));
@@ -138,7 +140,7 @@ export class Encoder extends Part implements ValueSink {
       if (schema.numericInput[field.column] < 0) schema.addInput(field.column, field.hash);
     if (isFirst) schema.firstNumbers = schema.inputCount;
     this.scaler.resize(schema.inputCount);
-    for (const { field, value } of numbers) this.scaler.raw.values[schema.numericInput[field.column]] = value;
+    for (const { field, value } of numbers) this.raw.values[schema.numericInput[field.column]] = value;
   }
 
   /** The more indicators a column has, the more often a value must come to earn the next one. */

@@ -23,6 +23,7 @@ const MAX_CACHED = 40_000;
 /** A place in a record. Fields only cache look-ups: dropping them changes no result. */
 export class Field {
   readonly name: string;
+  readonly folded: string;
   /** Seeds its tokens and weights. The schema gives another to a name that differs from an earlier one only in case. */
   hash: number;
   readonly role: Role;
@@ -36,7 +37,8 @@ export class Field {
 
   constructor(name: string, role: Role) {
     this.name = name;
-    this.hash = hashName(name);
+    this.folded = name.toLowerCase();
+    this.hash = hashName(this.folded);
     this.role = role;
   }
 }

@@ -4,6 +4,8 @@ import { type ColumnRoles, type Field, FieldTree } from './fields.ts';
 
 /** Receives a record's values, gaps left out. */
 export interface ValueSink {
+  /** Takes the numbers of the fields that have an input. It must not grow during a walk. */
+  readonly raw: { values: Float64Array };
   number(field: Field, value: number): void;
   category(field: Field, value: string): void;
   text(field: Field, value: string): void;
@@ -63,27 +65,36 @@ export class RecordWalker {
   }
 
   #record(parent: Field, record: object, depth: number): void {
+    const { lastKeys, lastChildren } = parent;
+    const numbers = this.#sink.raw.values;
     let position = 0;
     for (const key in record) {
-      const field = this.#fields.child(parent, key, position++);
       const value = (record as Record<string, unknown>)[key];
-      this.#count(1);
-      if (typeof value === 'number') this.number(field, value);
+      const field = lastKeys[position] === key ? lastChildren[position] : this.#fields.child(parent, key, position);
+      if (++position > LIMITS.values) break;
+      if (typeof value === 'number') this.#number(field, value, numbers);
       // Decoders of Avro and Protobuf leave enumerable methods on their records' prototypes.
       else if (typeof value !== 'function' || Object.hasOwn(record, key)) this.#other(field, value, depth);
     }
+    this.#count(position);
   }
 
   #list(parent: Field, list: ArrayLike<unknown>, depth: number): void {
+    const numbers = this.#sink.raw.values;
     this.#count(list.length);
     for (let i = 0; i < list.length; i++) {
       const value = list[i];
       // Strings in a nested array are tags, whose order means nothing.
       const isTag = depth > 0 && (typeof value === 'string' || parent.role !== 'auto');
       const field = isTag && typeof value !== 'object' ? parent : this.#fields.child(parent, i, i);
-      if (typeof value === 'number') this.number(field, value);
+      if (typeof value === 'number') this.#number(field, value, numbers);
       else this.#other(field, value, depth);
     }
+  }
+
+  #number(field: Field, value: number, numbers: Float64Array): void {
+    if (field.input >= 0 && Number.isFinite(value)) numbers[field.input] = value;
+    else this.number(field, value);
   }
 
   #other(field: Field, value: unknown, depth: number): void {

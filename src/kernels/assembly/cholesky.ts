@@ -1,6 +1,7 @@
 // Lower triangles are packed by rows, each padded to whole vectors, so that a new input only appends a row.
 // A factor holds zero on its diagonal, and the diagonal's reciprocals in a table of their own.
 import { addRows, copy, dot, dotFour, scale } from './linear';
+import { addProduct, splat } from './simd';
 import { padded, Table } from './table';
 
 // @inline
@@ -49,8 +50,6 @@ function forward(factor: usize, pivots: usize, x: usize, count: i32): void {
   }
 }
 
-const solved = memory.data(16, 16);
-
 /** Solves Lᵀ y = x in place, for a multiple of four unknowns. */
 function backward(factor: usize, pivots: usize, x: usize, count: i32): void {
   for (let i = count - 4; i >= 0; i -= 4) {
@@ -66,10 +65,12 @@ function backward(factor: usize, pivots: usize, x: usize, count: i32): void {
     const y2 = (load<f32>(at, 8) - load<f32>(d, 8) * y3) * load<f32>(p, 8);
     const y1 = (load<f32>(at, 4) - load<f32>(d, 4) * y3 - load<f32>(c, 4) * y2) * load<f32>(p, 4);
     const y0 = (load<f32>(at) - load<f32>(d) * y3 - load<f32>(c) * y2 - load<f32>(b) * y1) * load<f32>(p);
-    const y = f32x4(y0, y1, y2, y3);
-    v128.store(at, y);
-    v128.store(solved, f32x4.neg(y));
-    addRows(x, left, solved, 4, rows, stride, 4);
+    v128.store(at, f32x4(y0, y1, y2, y3));
+    for (let from = rows, to = x; to < at; from += 16, to += 16) {
+      const upper = addProduct(f32x4.mul(splat(y0), v128.load(from)), splat(y1), v128.load(from + stride));
+      const lower = addProduct(f32x4.mul(splat(y2), v128.load(from + stride * 2)), splat(y3), v128.load(from + stride * 3));
+      v128.store(to, f32x4.sub(v128.load(to), f32x4.add(upper, lower)));
+    }
   }
 }
 
