@@ -68,7 +68,11 @@ function backward(factor: usize, pivots: usize, x: usize, count: i32): void {
     v128.store(at, f32x4(y0, y1, y2, y3));
     for (let from = rows, to = x; to < at; from += 16, to += 16) {
       const upper = addProduct(f32x4.mul(splat(y0), v128.load(from)), splat(y1), v128.load(from + stride));
-      const lower = addProduct(f32x4.mul(splat(y2), v128.load(from + stride * 2)), splat(y3), v128.load(from + stride * 3));
+      const lower = addProduct(
+        f32x4.mul(splat(y2), v128.load(from + stride * 2)),
+        splat(y3),
+        v128.load(from + stride * 3),
+      );
       v128.store(to, f32x4.sub(v128.load(to), f32x4.add(upper, lower)));
     }
   }

@@ -6,55 +6,34 @@ const MAX_TERMS = 256;
 const terms = memory.data(MAX_TERMS * 8 + 8, 16);
 
 // @inline
-function addTile(out: usize, offset: usize, end: usize, vectors: i32): void {
+function addVector(out: usize, offset: usize, end: usize): void {
+  let sum = v128.load(out + offset);
+  for (let term = terms; term < end; term += 8) {
+    sum = addProduct(sum, v128.load32_splat(term, 4), v128.load(load<usize>(term) + offset));
+  }
+  v128.store(out + offset, sum);
+}
+
+/** Four sums at a time: V8 loads all of a loop's operands first, so a wider tile runs out of registers. */
+// @inline
+function addTile(out: usize, offset: usize, end: usize): void {
   const at = out + offset;
-  let s0 = v128.load(at),
-    s1 = s0,
-    s2 = s0,
-    s3 = s0,
-    s4 = s0,
-    s5 = s0,
-    s6 = s0,
-    s7 = s0;
-  if (vectors > 1) s1 = v128.load(at, 16);
-  if (vectors > 2) {
-    s2 = v128.load(at, 32);
-    s3 = v128.load(at, 48);
-  }
-  if (vectors > 4) {
-    s4 = v128.load(at, 64);
-    s5 = v128.load(at, 80);
-    s6 = v128.load(at, 96);
-    s7 = v128.load(at, 112);
-  }
+  let s0 = v128.load(at);
+  let s1 = v128.load(at, 16);
+  let s2 = v128.load(at, 32);
+  let s3 = v128.load(at, 48);
   for (let term = terms; term < end; term += 8) {
     const row = load<usize>(term) + offset;
-    const c = v128.load32_splat(term, 4);
-    s0 = addProduct(s0, c, v128.load(row));
-    if (vectors > 1) s1 = addProduct(s1, c, v128.load(row, 16));
-    if (vectors > 2) {
-      s2 = addProduct(s2, c, v128.load(row, 32));
-      s3 = addProduct(s3, c, v128.load(row, 48));
-    }
-    if (vectors > 4) {
-      s4 = addProduct(s4, c, v128.load(row, 64));
-      s5 = addProduct(s5, c, v128.load(row, 80));
-      s6 = addProduct(s6, c, v128.load(row, 96));
-      s7 = addProduct(s7, c, v128.load(row, 112));
-    }
+    const coefficient = v128.load32_splat(term, 4);
+    s0 = addProduct(s0, coefficient, v128.load(row));
+    s1 = addProduct(s1, coefficient, v128.load(row, 16));
+    s2 = addProduct(s2, coefficient, v128.load(row, 32));
+    s3 = addProduct(s3, coefficient, v128.load(row, 48));
   }
   v128.store(at, s0);
-  if (vectors > 1) v128.store(at, s1, 16);
-  if (vectors > 2) {
-    v128.store(at, s2, 32);
-    v128.store(at, s3, 48);
-  }
-  if (vectors > 4) {
-    v128.store(at, s4, 64);
-    v128.store(at, s5, 80);
-    v128.store(at, s6, 96);
-    v128.store(at, s7, 112);
-  }
+  v128.store(at, s1, 16);
+  v128.store(at, s2, 32);
+  v128.store(at, s3, 48);
 }
 
 /**
@@ -80,16 +59,8 @@ export function addRows(
     }
     if (end === terms) return;
     let offset: usize = 0;
-    for (; offset + 128 <= bytes; offset += 128) addTile(out, offset, end, 8);
-    if (bytes & 64) {
-      addTile(out, offset, end, 4);
-      offset += 64;
-    }
-    if (bytes & 32) {
-      addTile(out, offset, end, 2);
-      offset += 32;
-    }
-    if (bytes & 16) addTile(out, offset, end, 1);
+    for (; offset + 64 <= bytes; offset += 64) addTile(out, offset, end);
+    for (; offset < bytes; offset += 16) addVector(out, offset, end);
   }
 }
 
