@@ -35,6 +35,12 @@ export class Blend extends SoftmaxFilter {
     return this.parameter(NOISE_LANE);
   }
 
+  /** After a jump in mistakes, lets noise take the blame before the heads' weights do. */
+  suspectNoise(): void {
+    this.setPrior(NOISE_LANE, { ...NOISE_PRIOR, mean: Math.max(this.evenNoise, NOISE_PRIOR.mean) });
+    this.struct.labels = Math.min(this.struct.labels, 1000);
+  }
+
   /** Turns on the lanes of the heads that have come into use, and turns off the others. */
   followHeads(): void {
     const priors = this.#priors();

@@ -31,7 +31,12 @@ function rowEffects({ heads, blend }: Learner, contrast: Contrast): Float64Array
       }
       if (i > 0 || !heads.fast) continue;
       for (const head of [0, 1])
-        addRow(effects, heads.fast.weights, 2 * output + head, factor * blend.weight(heads.fast.struct.lane + head));
+        addRow(
+          effects,
+          heads.fast.weights,
+          2 * output + head,
+          factor * heads.fast.struct.nearness * blend.weight(heads.fast.struct.lane + head),
+        );
     }
     return effects;
   });

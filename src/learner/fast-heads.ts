@@ -48,10 +48,10 @@ export class FastHeads extends Part {
     lastInputs.reshape(1, this.#inputs.columns);
     if (outputs <= Math.max(known, 2)) return;
     weights.set(2 * outputs - 1, 0, -1);
-    recent.row(outputs - 1).fill(-1, 1);
+    recent.row(outputs - 1).fill(-1, 2);
   }
 
-  /** The correction was to a slow head that has been replaced, and so were the runs of errors. */
+  /** The correction was to a slow head that has been replaced. */
   restart(): void {
     for (let index = 0; index < this.weights.rows; index += 2) this.weights.row(index).fill(0);
   }

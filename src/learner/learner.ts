@@ -148,7 +148,10 @@ export class Learner extends Part {
     const { heads } = this;
     if (events & BATCH_FULL) heads.learnBatch(this.#skill());
     if (events & FAST_SWITCHED) this.blend.followHeads();
-    if (events & ALARM) heads.renewYoung();
+    if (events & ALARM) {
+      heads.renewYoung();
+      this.blend.suspectNoise();
+    }
     if (!(events & DRIFT)) return;
     heads.restartFromYoung();
     for (const part of [this.blend, this.calibrator, this.#meter]) part.reset();

@@ -10,6 +10,7 @@ const LEAK_EVERY = 64;
 /** The first average is just the last label. */
 const AVERAGE_RATE: f32 = 0.19;
 const RUN_RATE: f32 = 0.12;
+const USUAL_RATE: f32 = 0.004;
 /** The heads wake when runs of errors stand this many standard errors above chance, and sleep below one. */
 const WAKE: f64 = 3.5;
 
@@ -25,7 +26,7 @@ export class Fast {
   baseLane: i32;
   /** Two rows for each output. */
   weights: Table;
-  /** For each output: the recent mean residual of the slow head, a zero, and the two averages. */
+  /** For each output: the slow head's recent and usual mean residual, and the two averages. */
   recent: Table;
   /** For each output, the four scores before they fade with distance. */
   own: Table;
@@ -34,6 +35,8 @@ export class Fast {
   usualGap: f32;
   gap: f32;
   rowLength: f32;
+  /** What was left of the weighted heads' scores for the last row. */
+  nearness: f32;
   awake: bool;
   steps: i32;
   /** The decaying sum of each residual's product with the recent ones, and that sum's variance under chance. */
@@ -57,6 +60,7 @@ export function scoreFast(fast: Fast, scores: Table): void {
   fast.gap = squaredDistance(fast.inputs.data, fast.lastInputs.data, fast.inputs.stride);
   // Short memories speak only for rows like the latest row, so they cannot swamp a model that has stopped learning.
   const nearness = exp(f32x4.mul(f32x4(0.15, 0.15, 0.25, 0.25), splat(-fast.gap / (fast.usualGap + 1e-6))));
+  fast.nearness = f32x4.extract_lane(nearness, 0);
   for (let output = 0; output < scores.rows; output++) {
     const first = fast.weights.row(output * 2);
     const products = dotFour(row, first, first + bytes, row, row, bytes);
@@ -92,14 +96,16 @@ function stepFast(fast: Fast, scores: Table, lesson: Lesson): void {
 export function learnFast(fast: Fast, scores: Table, lesson: Lesson): bool {
   const wasAwake = fast.awake;
   if (wasAwake) stepFast(fast, scores, lesson);
-  const rates = f32x4(RUN_RATE, 0, 1, AVERAGE_RATE);
+  const rates = f32x4(RUN_RATE, USUAL_RATE, 1, AVERAGE_RATE);
   let product: f32 = 0;
   for (let output = 0; output < scores.rows; output++) {
     const target = splat(lesson.target(output)),
       recent = v128.load(fast.recent.row(output));
     const residual = f32x4.sub(target, clamp(splat(scores.get(output, fast.baseLane)), splat(1)));
-    product += f32x4.extract_lane(f32x4.mul(residual, recent), 0);
-    const goal = f32x4.shuffle(residual, target, 0, 4, 4, 4);
+    // A residual that is always there, as under class imbalance, is no run.
+    const usual = f32x4.extract_lane(recent, 1);
+    product += (f32x4.extract_lane(residual, 0) - usual) * (f32x4.extract_lane(recent, 0) - usual);
+    const goal = f32x4.shuffle(residual, target, 0, 0, 4, 4);
     v128.store(fast.recent.row(output), flush(addProduct(recent, rates, f32x4.sub(goal, recent))));
   }
   fast.runs = 0.9999 * fast.runs + product;

@@ -19,6 +19,7 @@ const BATCH_FULL = 1;
 const FAST_SWITCHED = 8;
 /** Keeps one label that the rates call impossible from overwhelming the blend. */
 const LEAST_LIKELIHOOD: f64 = 0.001;
+const FEW_EXAMPLES: f64 = 20;
 const SETTLED_LABELS: f64 = 8000;
 /** The heads already carry the classes' frequencies, so the blend learns a bias only when it must undo them. */
 const BIAS_RATE: f32 = 0.002;
@@ -121,7 +122,9 @@ function learnReliability(model: Model): void {
       runnerUp = select(logit, runnerUp, (<i32>(c !== likeliest) & <i32>(logit > runnerUp)) !== 0);
     }
     const margin = classes.get(PerClass.Logit, likeliest) - runnerUp;
-    observeNoise(model.meter, likeliest, margin, classes.get(PerClass.Share, likeliest), lesson.label);
+    const jumped = observeNoise(model.meter, likeliest, margin, classes.get(PerClass.Share, likeliest), lesson.label);
+    // The accuracy is corrected by the noise, so both must cover the same rows.
+    if (jumped) model.scored = min<f64>(model.scored, 20);
   }
   // A settled blend of slow heads changes too little to need every label.
   const fast = model.fast;
@@ -156,9 +159,12 @@ export function learnRow(model: Model, label: i32, weight: f32, trusted: bool, l
   lesson.trusted = trusted;
   lesson.late = late;
   // A class's first label says nothing of noise or drift: nobody could have predicted it.
-  const comparable = model.classExamples.get64(0, label) > 0 && model.classExamples.columns > 1;
+  const seen = model.classExamples.get64(0, label);
+  const comparable = seen > 0 && model.classExamples.columns > 1;
   lesson.isSoft = model.correctsFlips && comparable && !trusted && model.blend.labels > 500;
-  model.suspicion = comparable && !trusted ? weighLabel(model, label) : 0;
+  // A model that has seen little of a class cannot tell its members from mistakes.
+  const standing = (seen * seen) / (seen * seen + FEW_EXAMPLES * FEW_EXAMPLES);
+  model.suspicion = comparable && !trusted ? standing * weighLabel(model, label) : 0;
   model.examples++;
   model.trustedExamples += <i32>trusted;
   model.classExamples.add64(0, label, 1);

@@ -12,7 +12,7 @@ const enum Row {
 const PRIOR_ANCHORS: f64 = 10;
 const ANCHOR_SHARE: f64 = 0.2;
 /** How fast the sureness that an anchor needs follows the stream. */
-const BAR_RATE: f64 = 0.01;
+const BAR_RATE: f64 = 0.03;
 /** In anchors: the estimate's window, and that of the watch for a jump of √JUMP standard errors. */
 const WINDOW: f64 = 1000;
 const QUICK_WINDOW: f64 = 60;
@@ -50,12 +50,13 @@ function shrink(meter: NoiseMeter, truth: i32, keep: f64): void {
   meter.classes.set64(Row.Mass, truth, meter.classes.get64(Row.Mass, truth) * keep);
 }
 
-function countAnchor(meter: NoiseMeter, truth: i32, share: f64, label: i32): void {
+function countAnchor(meter: NoiseMeter, truth: i32, share: f64, label: i32): bool {
   const classes = meter.classes,
     expected: f64 = 1 - flipRate(meter, truth, truth, 0.1);
   meter.excess += (<f64>(<i32>(label !== truth)) - expected - meter.excess) / QUICK_WINDOW;
   meter.variance += (expected * (1 - expected) - meter.variance) / QUICK_WINDOW;
-  if (meter.excess * meter.excess * 2 * QUICK_WINDOW > JUMP * (meter.variance + 0.03)) {
+  const jumped = meter.excess * meter.excess * 2 * QUICK_WINDOW > JUMP * (meter.variance + 0.03);
+  if (jumped) {
     // The noise has changed, so the older anchors no longer tell.
     for (let c = 0; c < classes.columns; c++) {
       shrink(meter, c, min<f64>(1, 5 / (classes.get64(Row.Mass, c) + 1)));
@@ -69,10 +70,14 @@ function countAnchor(meter: NoiseMeter, truth: i32, share: f64, label: i32): voi
   shrink(meter, truth, 1 - 1 / window);
   meter.counts.add64(truth, label, 1);
   classes.add64(Row.Mass, truth, 1);
+  return jumped;
 }
 
-/** `sureness` ranks the prediction among others of its class, which makes up about `share` of the stream. */
-export function observeNoise(meter: NoiseMeter, predicted: i32, sureness: f64, share: f64, label: i32): void {
+/**
+ * `sureness` ranks the prediction among others of its class, which makes up about `share` of the stream. Returns
+ * whether the noise has just jumped.
+ */
+export function observeNoise(meter: NoiseMeter, predicted: i32, sureness: f64, share: f64, label: i32): bool {
   const classes = meter.classes,
     seen = classes.get64(Row.Predicted, predicted) + 1,
     inverse: f64 = 1 / seen;
@@ -84,5 +89,5 @@ export function observeNoise(meter: NoiseMeter, predicted: i32, sureness: f64, s
     isAnchor = sureness >= bar;
   const rate = seen < 4 ? 0.5 : 2 * inverse > BAR_RATE ? 2 * inverse : BAR_RATE;
   classes.set64(Row.Bar, predicted, bar + (abs(bar) + 0.5) * rate * (<f64>(<i32>isAnchor) - wanted));
-  if (isAnchor) countAnchor(meter, predicted, share, label);
+  return isAnchor && countAnchor(meter, predicted, share, label);
 }
