@@ -23,17 +23,13 @@ const PARTS: Record<string, { sets: string[]; contenders: Record<string, Validat
       'edSP-RVFL': paper('edsp-rvfl'),
     },
   },
-  defaults: {
-    sets: SETS,
-    contenders: { 'h-rvfl': {}, rvfl: { model: 'rvfl' }, edrvfl: { model: 'edrvfl' } },
-  },
   tuned: {
     sets: ['coil20', 'usps'],
     contenders: { edRVFL: { model: 'edrvfl', layers: 2, grid: { hidden: [100, 400, 1200] }, searchFolds: 2 } },
   },
 };
 
-const { folder, rest } = commandLine('npx tsx bench/batch-deep.ts DATA_FOLDER [paper|defaults|tuned] [SET...]');
+const { folder, rest } = commandLine('npx tsx bench/batch-deep.ts DATA_FOLDER [paper|tuned] [SET...]');
 const [part = 'tuned', ...named] = rest;
 const { contenders } = PARTS[part];
 const sets = named.length > 0 ? named : PARTS[part].sets;
