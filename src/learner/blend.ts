@@ -9,7 +9,7 @@ function headPrior(mean: number, deviation: number, low = -0.25): Prior {
 }
 
 // In the order of the heads' lanes.
-const SLOW_PRIORS = [headPrior(0.17, 0.55), headPrior(0.23, 0.8), headPrior(0.35, 0.35), headPrior(0.1, 0.16)];
+const SLOW_PRIORS = [headPrior(0.17, 0.55), headPrior(0.23, 0.8), headPrior(0.8, 0.35), headPrior(0.05, 0.16)];
 const FAST_PRIORS = [
   headPrior(0.14, 0.4, -1),
   headPrior(0.12, 0.5, -1),
@@ -18,7 +18,7 @@ const FAST_PRIORS = [
 ];
 const PLAIN_PRIORS = [headPrior(1.5, 0.55, 0.01)];
 const SPARSE_PRIOR = headPrior(0.55, 0.5);
-const NOISE_PRIOR: Prior = { mean: 0.5, deviation: 0.26, low: 0.002, high: 0.9 };
+const NOISE_PRIOR: Prior = { mean: 0.7, deviation: 0.26, low: 0.002, high: 0.9 };
 
 /** Weighs the heads into probabilities of the true class, allowing for labels that are drawn at random. */
 export class Blend extends SoftmaxFilter {
@@ -37,7 +37,7 @@ export class Blend extends SoftmaxFilter {
 
   /** After a jump in mistakes, lets noise take the blame before the heads' weights do. */
   suspectNoise(): void {
-    this.setPrior(NOISE_LANE, { ...NOISE_PRIOR, mean: Math.max(this.evenNoise, NOISE_PRIOR.mean) });
+    this.setPrior(NOISE_LANE, { ...NOISE_PRIOR, mean: Math.max(this.evenNoise, 0.5) });
     this.struct.labels = Math.min(this.struct.labels, 1000);
   }
 

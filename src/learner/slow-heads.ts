@@ -12,7 +12,7 @@ export const [STEADY, SUPPLE, YOUNG] = [0, 1, 3];
 const HEADS = [
   { name: 'steady', shape: 0.7, ridge: 0.45, linkRidge: 2, gain: 3, window: 100_000 },
   { name: 'supple', shape: 0.35, ridge: 0.02, linkRidge: 0.02, gain: 4, window: 13_000 },
-  { name: 'robust', shape: 2.4, ridge: 140, linkRidge: 1.5, gain: 7, window: 100_000 },
+  { name: 'robust', shape: 2.4, ridge: 140, linkRidge: 3, gain: 7, window: 100_000 },
   { name: 'young', shape: 0.5, ridge: 0.16, linkRidge: 0.23, gain: 4.5, window: 1400 },
 ];
 
