@@ -3,13 +3,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { JAVA_FLAGS } from '../../../scripts/broker/cluster.ts';
-import { kafkaClassPath } from '../../../scripts/broker/jars.ts';
+import { KAFKA_VERSION, kafkaClassPath } from '../../../scripts/broker/jars.ts';
 import { Connection } from '../../../connectors/kafka/client/connection.ts';
 import { partitionsOf } from '../../../connectors/kafka/client/topics.ts';
 import { sendRecords, uniqueName } from './kafka.ts';
 
 async function tool(name, brokers, flags) {
-  const command = [`org.apache.kafka.tools.${name}`, '--bootstrap-server', brokers.join(','), ...flags];
+  const command = [name, '--bootstrap-server', brokers.join(','), ...flags];
   return spawn('java', [...JAVA_FLAGS, '-cp', await kafkaClassPath(), ...command], {
     stdio: ['pipe', 'pipe', 'ignore'],
   });
@@ -25,7 +25,7 @@ export async function javaConsume(brokers, topic, isolation = 'read_committed') 
     places.map(() => ({ key: end, value: end })),
   );
   const flags = ['--topic', topic, '--from-beginning', '--isolation-level', isolation, '--timeout-ms', '100000'];
-  const consumer = await tool('consumer.ConsoleConsumer', brokers, flags);
+  const consumer = await tool('org.apache.kafka.tools.consumer.ConsoleConsumer', brokers, flags);
   try {
     const lines = [];
     let open = places.length;
@@ -40,7 +40,10 @@ export async function javaConsume(brokers, topic, isolation = 'read_committed') 
 }
 
 export async function javaProduce(brokers, topic, lines, flags = []) {
-  const producer = await tool('ConsoleProducer', brokers, ['--topic', topic, ...flags]);
+  const name = KAFKA_VERSION.startsWith('3.')
+    ? 'kafka.tools.ConsoleProducer'
+    : 'org.apache.kafka.tools.ConsoleProducer';
+  const producer = await tool(name, brokers, ['--topic', topic, ...flags]);
   producer.stdin.end(`${lines.join('\n')}\n`);
   const [status] = await once(producer, 'exit');
   if (status !== 0) throw new Error(`Java's producer exited with ${status}`);
