@@ -17,13 +17,14 @@ export function checkLabel(label: unknown): asserts label is Label {
 export class Classes implements Stateful<Label[]> {
   /** Replaced, never changed, when a class is added. */
   labels: readonly Label[] = Object.freeze([]);
-  #texts: string[] = [];
+  /** Each label's text, or the integer that it spells, which V8 stores under without parsing it again. */
+  readonly #keys: (string | number)[] = [];
   /** Holds each label both as first given and as text, so that the usual look-up converts nothing. */
   readonly #indices = new Map<Label, number>();
   #blank: Record<string, number> = {};
 
   get size(): number {
-    return this.#texts.length;
+    return this.#keys.length;
   }
 
   /** The class's index, or -1 for a label that is valid but new. */
@@ -40,7 +41,7 @@ export class Classes implements Stateful<Label[]> {
   }
 
   add(label: Label): number {
-    const index = this.#texts.push(String(label)) - 1;
+    const index = this.#keys.push(String(Number(label) | 0) === String(label) ? Number(label) | 0 : String(label)) - 1;
     this.#indices.set(label, index).set(String(label), index);
     this.labels = Object.freeze([...this.labels, label === 0 ? 0 : label]);
     // A computed key in a literal is an own property, even when it is `__proto__`.
@@ -51,7 +52,7 @@ export class Classes implements Stateful<Label[]> {
   /** A plain object with one value for each class, keyed by the label's text. */
   keyed(values: ArrayLike<number>): Record<string, number> {
     const record = { ...this.#blank };
-    for (let i = 0; i < this.#texts.length; i++) record[this.#texts[i]] = values[i];
+    for (let i = 0; i < this.#keys.length; i++) record[this.#keys[i]] = values[i];
     return record;
   }
 

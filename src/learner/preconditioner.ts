@@ -1,4 +1,4 @@
-import type { Arena, Kernels, Table } from '../kernels/arena.ts';
+import { type Arena, type Kernels, padded, type Table } from '../kernels/arena.ts';
 import { mix } from '../random.ts';
 import { Part, statefulList } from '../snapshot/state.ts';
 
@@ -6,7 +6,7 @@ const SAMPLE_ROWS = 32;
 const FIRST_MEMORY = 20_000;
 const LONGEST_MEMORY = 400_000;
 /** Multiply-adds of factoring in one call, so that no call stalls the event loop. */
-const WORK_PER_CALL = 8e6;
+const WORK_PER_CALL = 2e7;
 
 /** The floats in a lower triangle whose rows are padded to whole vectors. */
 function triangleSize(width: number): number {
@@ -35,6 +35,7 @@ export class Preconditioner extends Part {
   protected readonly state;
   readonly #kernels: Kernels;
   readonly #ridges: Table;
+  readonly #columns: Table;
   readonly #fillRidges: (head: number, ridges: Float32Array) => void;
 
   constructor(arena: Arena, heads: number, fillRidges: (head: number, ridges: Float32Array) => void) {
@@ -42,6 +43,7 @@ export class Preconditioner extends Part {
     this.#kernels = arena.kernels;
     this.#fillRidges = fillRidges;
     this.#ridges = arena.floats(1, 0);
+    this.#columns = arena.floats(0, 4);
     this.factors = Array.from({ length: heads + 1 }, () => new Factor(arena));
     this.state = {
       moment: arena.floats(1, 0),
@@ -89,7 +91,7 @@ export class Preconditioner extends Part {
     const { state, factors } = this;
     const { width, head, nextRow, moment } = state;
     const spare = factors[factors.length - 1];
-    const end = Math.min(width, Math.ceil(Math.cbrt(nextRow ** 3 + 6 * WORK_PER_CALL)));
+    const end = Math.min(width, padded(Math.cbrt(nextRow ** 3 + 6 * WORK_PER_CALL) + 1));
     spare.resize(width);
     spare.state.age = state.ages[head];
     this.#fillRidges(head, this.#ridges.reshape(1, width).row(0));
@@ -100,6 +102,7 @@ export class Preconditioner extends Part {
       moment.handle,
       age / state.mass,
       this.#ridges.handle,
+      this.#columns.reshape(width, 4).handle,
       nextRow,
       end,
     );

@@ -53,7 +53,7 @@ describe('kernels against ml-matrix, at ragged sizes', () => {
     });
   });
 
-  it.each([4, 12, 36, 284, 460])('solves with the ridged second moment of width %i', (width) => {
+  it.each([4, 12, 36, 284, 520])('solves with the ridged second moment of width %i', (width) => {
     const arena = new Arena();
     const rows = randomMatrix(30, width, width);
     const preconditioner = new Preconditioner(arena, 1, (_, ridges) => ridges.fill(3));

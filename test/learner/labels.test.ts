@@ -117,7 +117,10 @@ it('explain names the inputs that matter, with the sign of their effect', () => 
   const random = seededRandom(5);
   const rows = Array.from({ length: 4000 }, () => {
     const features = { amount: normal(random), idle: normal(random), user: { country: random() < 0.5 ? 'DE' : 'FR' } };
-    return { features, label: features.amount + (features.user.country === 'DE' ? 0.7 : -0.7) + normal(random) / 2 > 0 };
+    return {
+      features,
+      label: features.amount + (features.user.country === 'DE' ? 0.7 : -0.7) + normal(random) / 2 > 0,
+    };
   });
   for (const options of [{}, { layers: 2 }, { layers: 2, depth: 'stacked' }, { heads: 'plain' }]) {
     const model = trained(rows, options);

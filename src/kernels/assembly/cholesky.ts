@@ -1,7 +1,7 @@
 // Lower triangles are packed by rows, each padded to whole vectors, so that a new input only appends a row.
 // A factor holds zero on its diagonal, and the diagonal's reciprocals in a table of their own.
-import { addRows, copy, dot, dotFour, scale } from './linear';
-import { addProduct, splat } from './simd';
+import { addRows, dotFour, scale } from './linear';
+import { addProduct, flush, splat } from './simd';
 import { padded, Table } from './table';
 
 // @inline
@@ -27,10 +27,9 @@ export function addMoment(moment: Table, sample: Table, keep: f32): void {
   }
 }
 
-/** Solves L y = x in place for the first `count` unknowns. */
+/** Solves L y = x in place for a multiple of four unknowns. */
 function forward(factor: usize, pivots: usize, x: usize, count: i32): void {
-  let i = 0;
-  for (; i + 4 <= count; i += 4) {
+  for (let i = 0; i < count; i += 4) {
     const done = (<usize>i) << 2;
     const a = factor + rowOffset(i),
       b = a + done + 16,
@@ -43,10 +42,6 @@ function forward(factor: usize, pivots: usize, x: usize, count: i32): void {
     const y2 = (f32x4.extract_lane(rest, 2) - load<f32>(c + done) * y0 - load<f32>(c + done, 4) * y1) * load<f32>(p, 8);
     const known = load<f32>(d + done) * y0 + load<f32>(d + done, 4) * y1 + load<f32>(d + done, 8) * y2;
     v128.store(x + done, f32x4(y0, y1, y2, (f32x4.extract_lane(rest, 3) - known) * load<f32>(p, 12)));
-  }
-  for (; i < count; i++) {
-    const at = (<usize>i) << 2;
-    store<f32>(x + at, (load<f32>(x + at) - dot(x, factor + rowOffset(i), padded(i))) * load<f32>(pivots + at));
   }
 }
 
@@ -85,27 +80,81 @@ export function precondition(factor: Table, pivots: Table, beyond: f32, x: usize
   scale(x + pivots.stride, beyond, bytes - pivots.stride);
 }
 
-/** Fills rows `from` to `to` of the Cholesky factor of weight · moment + diag(ridges). */
+/** Copies a 4 × 4 tile, transposed and scaled. */
+// @inline
+function transposeTile(out: usize, outStride: usize, from: usize, stride: usize, factor: v128): void {
+  const a = v128.load(from);
+  const b = v128.load(from + stride);
+  const c = v128.load(from + stride * 2);
+  const d = v128.load(from + stride * 3);
+  const ab = f32x4.shuffle(a, b, 0, 4, 1, 5);
+  const cd = f32x4.shuffle(c, d, 0, 4, 1, 5);
+  const abHigh = f32x4.shuffle(a, b, 2, 6, 3, 7);
+  const cdHigh = f32x4.shuffle(c, d, 2, 6, 3, 7);
+  v128.store(out, flush(f32x4.mul(factor, f32x4.shuffle(ab, cd, 0, 1, 4, 5))));
+  v128.store(out + outStride, flush(f32x4.mul(factor, f32x4.shuffle(ab, cd, 2, 3, 6, 7))));
+  v128.store(out + outStride * 2, flush(f32x4.mul(factor, f32x4.shuffle(abHigh, cdHigh, 0, 1, 4, 5))));
+  v128.store(out + outStride * 3, flush(f32x4.mul(factor, f32x4.shuffle(abHigh, cdHigh, 2, 3, 6, 7))));
+}
+
+/** Takes from the four columns at `tile` all the columns before them, combined by four rows of the factor. */
+// @inline
+function eliminate(columns: usize, tile: usize, rows: usize, stride: usize): void {
+  let a = v128.load(tile);
+  let b = v128.load(tile, 16);
+  let c = v128.load(tile, 32);
+  let d = v128.load(tile, 48);
+  for (; columns < tile; columns += 16, rows += 4) {
+    const column = v128.load(columns);
+    a = f32x4.sub(a, f32x4.mul(column, v128.load32_splat(rows)));
+    b = f32x4.sub(b, f32x4.mul(column, v128.load32_splat(rows + stride)));
+    c = f32x4.sub(c, f32x4.mul(column, v128.load32_splat(rows + stride * 2)));
+    d = f32x4.sub(d, f32x4.mul(column, v128.load32_splat(rows + stride * 3)));
+  }
+  v128.store(tile, a);
+  v128.store(tile, b, 16);
+  v128.store(tile, c, 32);
+  v128.store(tile, d, 48);
+}
+
+/**
+ * Fills rows `from` to `to`, both multiples of four, of the Cholesky factor of weight · moment + diag(ridges). Four
+ * rows are made at once, one to a lane; `columns` is room for a vector for each of their columns.
+ */
 export function factorRows(
   factor: Table,
   pivots: Table,
   moment: Table,
   weight: f32,
   ridges: Table,
+  columns: Table,
   from: i32,
   to: i32,
 ): void {
-  for (let i = from; i < to; i++) {
-    const row = factor.data + rowOffset(i),
-      bytes = padded(i + 1),
-      diagonal = (<usize>i) << 2;
-    copy(row, moment.data + rowOffset(i), bytes);
-    scale(row, weight, bytes);
-    // The small extra share keeps single precision from making the matrix indefinite.
-    const own = load<f32>(row + diagonal),
-      ridge = ridges.get(0, i) + own * 2e-5;
-    memory.fill(row + diagonal, 0, bytes - diagonal);
-    forward(factor.data, pivots.data, row, i);
-    pivots.set(0, i, 1 / sqrt<f32>(max<f32>(own - dot(row, row, bytes), 0) + ridge));
+  for (let i = from; i < to; i += 4) {
+    const stride = padded(i + 1);
+    for (let j = 0; j <= i; j += 4) {
+      const tile = columns.row(j);
+      const at = rowOffset(i) + ((<usize>j) << 2);
+      const earlier = factor.data + rowOffset(j);
+      transposeTile(tile, 16, moment.data + at, stride, splat(weight));
+      eliminate(columns.data, tile, earlier, padded(j + 1));
+      for (let c = 0; c < 4; c++) {
+        let column = v128.load(columns.row(j + c));
+        for (let k = j; k < j + c; k++) {
+          const entry = j === i ? columns.get(k, c) : load<f32>(earlier + padded(j + 1) * c + ((<usize>k) << 2));
+          column = f32x4.sub(column, f32x4.mul(splat(entry), v128.load(columns.row(k))));
+        }
+        if (j === i) {
+          v128.store(columns.row(j + c), column);
+          // The small extra share keeps single precision from making the matrix indefinite.
+          const own = weight * load<f32>(moment.data + at + (stride + 4) * c);
+          pivots.set(0, j + c, 1 / sqrt<f32>(max<f32>(columns.get(j + c, c), 0) + ridges.get(0, j + c) + own * 2e-5));
+          column = v128.and(column, i32x4.gt_s(i32x4(0, 1, 2, 3), i32x4.splat(c)));
+        }
+        v128.store(columns.row(j + c), f32x4.mul(column, splat(pivots.get(0, j + c))));
+      }
+      transposeTile(factor.data + at, stride, tile, 16, splat(1));
+    }
   }
 }
