@@ -39,15 +39,12 @@ const conditions = [
   (name: string, seed: number) => corrupted(loadCase(folder, name, { seed }), seed),
 ];
 const scores = Object.keys(VARIANTS).map(() => conditions.map((): number[] => []));
-const seconds = Object.keys(VARIANTS).map(() => 0);
 for (const [column, load] of conditions.entries()) {
   for (const name of CASES) {
     for (const seed of seeds) {
       const rows = load(name, seed);
       Object.values(VARIANTS).forEach((options, variant) => {
-        const start = performance.now();
         scores[variant][column].push(accuracy(run(rows, { seed, ...options })));
-        seconds[variant] += (performance.now() - start) / 1000;
       });
     }
   }
@@ -56,6 +53,5 @@ for (const [column, load] of conditions.entries()) {
 const rows = Object.keys(VARIANTS).map((title, variant) => [
   title,
   ...scores[variant].map((values) => (100 * mean(values)).toFixed(2)),
-  (seconds[variant] / seconds[0]).toFixed(1),
 ]);
-console.log(table(['options', 'clean', '20% noise', '40% noise', 'corrupted inputs', 'relative time'], rows));
+console.log(table(['options', 'clean', '20% noise', '40% noise', 'corrupted inputs'], rows));

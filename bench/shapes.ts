@@ -28,6 +28,7 @@ const SHAPES: Record<string, Shape> = {
   '20 numbers, 10 classes': { rows: 100_000, classes: 10, record: numbers(20) },
   '20 numbers, 100 classes': { rows: 50_000, classes: 100, record: numbers(20) },
   '20 numbers, 3 layers': { rows: 50_000, options: { layers: 3 }, record: numbers(20) },
+  '20 numbers, 3 stacked layers': { rows: 50_000, options: { layers: 3, depth: 'stacked' }, record: numbers(20) },
   '10 categories of 50 values': {
     rows: 200_000,
     record: (label) => record(10, (i) => [`c${i}`, `v${pick(49) + label}`]),
