@@ -101,8 +101,10 @@ export function explain(learner: Learner): Omit<Explanation, 'prediction'> {
   if (classes.size < 2) return { against: null, baseline: 0, inputs: [] };
   let rival = chosen === 0 ? 1 : 0;
   for (let i = 0; i < classes.size; i++) if (i !== chosen && answer.logit(i) > answer.logit(rival)) rival = i;
-  const logOdds = answer.logit(chosen) - answer.logit(rival);
-  const temperature = answer === blend ? 1 : answer.weight(0);
+  const logOdds = Math.log(learner.probabilities.values[chosen] / learner.probabilities.values[rival]);
+  // Doubt about the noise flattens the reported odds, and every effect with them.
+  const flattening = logOdds / (answer.logit(chosen) - answer.logit(rival));
+  const temperature = (Number.isFinite(flattening) ? flattening : 1) * (answer === blend ? 1 : answer.weight(0));
   const contrast: Contrast =
     classes.size === 2
       ? [[0, 2 * (rival - chosen) * temperature]]

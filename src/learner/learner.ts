@@ -35,7 +35,10 @@ export class Learner extends Part {
   readonly decision: DecisionRule;
   readonly classes = new Classes();
   readonly classExamples: Table<Float64Array>;
+  /** The last prediction's, for each class. */
+  readonly probabilities: Table<Float64Array>;
   readonly totals: Totals;
+  readonly meter: NoiseMeter;
   /** Drifts that nobody has been told of yet. */
   readonly newDrifts: DriftEvent[] = [];
   /** The last prediction: the chosen class, and the same but -1 if the model abstained. */
@@ -44,7 +47,6 @@ export class Learner extends Part {
   protected readonly state;
   readonly #kernels: Kernels = this.arena.kernels;
   readonly #options: ResolvedOptions;
-  readonly #meter: NoiseMeter;
   readonly #statedRates: Table;
   readonly #truths: Table;
   readonly #detector: DriftDetectorStruct;
@@ -61,7 +63,8 @@ export class Learner extends Part {
     this.decision = new DecisionRule(options);
     this.totals = new Totals(arena);
     this.classExamples = arena.table(Float64Array, 1, 0);
-    this.#meter = new NoiseMeter(arena, this.blend);
+    this.meter = new NoiseMeter(arena, this.blend);
+    this.probabilities = arena.table(Float64Array, 1, 0);
     this.#truths = arena.floats(1, 0);
     this.#statedRates = arena.floats(0, 0);
     const leads = arena.floats(1, 4);
@@ -78,8 +81,9 @@ export class Learner extends Part {
       blend: this.blend.struct,
       noiseLane: NOISE_LANE,
       calibrator: this.calibrator.struct,
-      meter: this.#meter.struct,
+      meter: this.meter.struct,
       correctsFlips: options.flipRates !== undefined,
+      reported: this.probabilities,
       statedRates: this.#statedRates,
       detector: options.heads === 'blend' ? detector : undefined,
       tally: this.totals.struct,
@@ -102,27 +106,33 @@ export class Learner extends Part {
       heads: this.heads,
       blend: this.blend,
       calibrator: this.calibrator,
-      meter: this.#meter,
+      meter: this.meter,
       detector: statefulFields(detector, 'rows', 'mistakeRate', 'excess', 'grace'),
       leads,
     };
   }
 
-  /** The filter that has the last word on probabilities. */
+  /** The filter that has the last word on logits. */
   get answer(): SoftmaxFilter {
     return this.calibrator.struct.inUse ? this.calibrator.filter : this.blend;
   }
 
   get confidence(): number {
-    return this.chosen < 0 ? 0 : this.answer.probabilities.values[this.chosen];
+    return this.chosen < 0 ? 0 : this.probabilities.values[this.chosen];
+  }
+
+  /** A class's recent mean probability. */
+  share(index: number): number {
+    const { unproven } = this.struct;
+    return (1 - unproven) * this.answer.share(index) + unproven / this.classes.size;
   }
 
   predict(): void {
     if (this.classes.size === 0) return;
-    const { answer, decision } = this;
+    const { decision } = this;
     const likeliest = this.#kernels.predictRow(this.struct.handle, this.encoder.tokens.count);
-    const probabilities = answer.probabilities.values;
-    this.chosen = decision.choose(probabilities, likeliest, answer);
+    const probabilities = this.probabilities.values;
+    this.chosen = decision.choose(probabilities, likeliest, this);
     this.predicted = decision.abstains(probabilities[this.chosen]) ? -1 : this.chosen;
   }
 
@@ -154,7 +164,7 @@ export class Learner extends Part {
     }
     if (!(events & DRIFT)) return;
     heads.restartFromYoung();
-    for (const part of [this.blend, this.calibrator, this.#meter]) part.reset();
+    for (const part of [this.blend, this.calibrator, this.meter]) part.reset();
     this.blend.followHeads();
     this.totals.drifts++;
     this.newDrifts.push({ examples: this.struct.examples, drifts: ++this.state.drifts });
@@ -172,9 +182,9 @@ export class Learner extends Part {
     }
     this.blend.followHeads();
     if (this.blend.probabilities.columns === size) return;
-    for (const part of [this.blend, this.#meter, this.totals]) part.resize(size);
+    for (const part of [this.blend, this.meter, this.totals]) part.resize(size);
     this.calibrator.resize(size, outputs);
-    for (const table of [this.classExamples, this.#truths]) table.reshape(1, size);
+    for (const table of [this.classExamples, this.probabilities, this.#truths]) table.reshape(1, size);
     this.decision.setClasses(labels);
     const { flipRates } = this.#options;
     if (typeof flipRates === 'object') tabulateRates(this.#statedRates, flipRates, labels);
@@ -182,11 +192,11 @@ export class Learner extends Part {
 
   stats(): ModelStats {
     const { examples, trustedExamples, scored, observedAccuracy: observed } = this.struct;
-    const noiseRate = this.#meter.overallRate();
+    const noiseRate = this.meter.overallRate();
     const classes = this.classes.labels.map((label, i) => ({
       label,
       examples: this.classExamples.get(0, i),
-      noiseRate: this.#meter.classRate(i),
+      noiseRate: this.meter.classRate(i),
     }));
     const accuracy = scored > 0 ? { observed, corrected: correctAccuracy(observed, noiseRate, classes.length) } : null;
     const inputs = this.encoder.schema.names.length;

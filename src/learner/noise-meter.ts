@@ -24,7 +24,7 @@ export class NoiseMeter extends Part {
     this.struct = arena.struct(NoiseMeterStruct, {
       ...tables,
     });
-    this.state = { ...tables, latest: statefulFields(this.struct, 'rows', 'excess', 'variance') };
+    this.state = { ...tables, latest: statefulFields(this.struct, 'rows', 'excess', 'variance', 'proven') };
   }
 
   resize(classes: number): void {
@@ -35,7 +35,7 @@ export class NoiseMeter extends Part {
   reset(): void {
     this.state.classes.clear();
     this.state.counts.clear();
-    Object.assign(this.struct, { rows: 0, excess: 0, variance: 0 });
+    Object.assign(this.struct, { rows: 0, excess: 0, variance: 0, proven: 0 });
   }
 
   classRate(index: number): number {

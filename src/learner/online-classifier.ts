@@ -139,9 +139,9 @@ export class OnlineClassifier implements Predictor {
   }
 
   #prediction(): Prediction {
-    const { classes, predicted, confidence, answer, struct } = this.#learner;
+    const { classes, predicted, confidence, probabilities: table, struct } = this.#learner;
     const label = predicted < 0 ? null : classes.labels[predicted];
-    const probabilities = classes.keyed(answer.probabilities.values);
+    const probabilities = classes.keyed(table.values);
     return { label, confidence, probabilities, modelVersion: struct.examples };
   }
 

@@ -132,7 +132,7 @@ export class RowRunner {
     learner.encoder.readFlat(job.fields, job.values, index * job.fields.length);
     learner.predict();
     if (label === null || !job.late) learner.countPrediction();
-    const probabilities = learner.answer.probabilities.values;
+    const probabilities = learner.probabilities.values;
     results.set(row, PREDICTED, learner.predicted);
     results.set(row, CONFIDENCE, learner.confidence);
     results.set(row, SUSPICION, 0);

@@ -50,5 +50,6 @@ export function warmStart(history: History): OnlineClassifier {
     history.noise,
     history.classExamples.map((count) => count / examples),
   );
+  learner.meter.struct.proven = Math.max(history.noise, learner.blend.evenNoise);
   return OnlineClassifier.restore(encodeSnapshot(ONLINE_KIND, { options, learner: learner.save() }));
 }

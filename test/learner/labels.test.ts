@@ -123,7 +123,8 @@ it('explain names the inputs that matter, with the sign of their effect', () => 
     };
   });
   for (const options of [{}, { layers: 2 }, { layers: 2, depth: 'stacked' }, { heads: 'plain' }]) {
-    const model = trained(rows, options);
+    // Stating that no label is flipped leaves the odds unflattened.
+    const model = trained(rows, { ...options, flipRates: {} });
     const features = { amount: 2, idle: 1, user: { country: 'FR' } };
     const { prediction, against, baseline, inputs } = model.explain(features);
     expect([prediction.label, against]).toEqual([true, false]);

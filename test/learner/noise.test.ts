@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { OnlineClassifier } from '../../src/index.ts';
+import { seededRandom } from '../../src/random.ts';
 import { abrupt, evenNoise, oneWayNoise } from '../../src/stream/index.ts';
 import { examples, heldOut, learnAll, prequential, share, trained } from './support.ts';
 
@@ -49,6 +50,13 @@ describe('even noise', () => {
     const model = trained(examples(15_000, { noise: 0.2 }));
     const confidence = test.reduce((sum, { features }) => sum + model.predict(features).confidence, 0) / test.length;
     expect(Math.abs(confidence - heldOut(model, test))).toBeLessThan(0.04);
+  });
+
+  it('is not read into labels that the inputs say little about', () => {
+    const random = seededRandom(1);
+    const rows = examples(600).map(({ features }) => ({ features, label: random() < 0.7 }));
+    const { confidence } = trained(rows).predict(test[0].features);
+    expect(confidence).toBeLessThan(0.87);
   });
 
   it('that rises from 0 to 40% is no drift, and the model is kept', () => {

@@ -52,6 +52,9 @@ export class Model {
   scored: f64;
   observedAccuracy: f64;
   suspicion: f64;
+  /** The last row's probabilities as users get them, in float64, and the share of them that is spread evenly. */
+  reported: Table;
+  unproven: f64;
   balances: bool;
 
   /** The filter that has the last word. */
@@ -78,7 +81,26 @@ export function predictRow(model: Model, tokens: i32): i32 {
   }
   softmax(model.blend);
   if (model.calibrator.inUse) calibrate(model.calibrator, model.blend);
+  report(model);
   return model.answer.likeliest;
+}
+
+/**
+ * The blend's noise parameter also soaks up overlap between classes, and taking that out would make a hard problem look
+ * easy. So what has not been shown to be noise goes back into the probabilities.
+ */
+// @inline
+function report(model: Model): void {
+  const fitted: f64 = model.blend.parameters.get(Parameter.Value, model.noiseLane);
+  const proven = model.meter.proven;
+  const share: f64 = model.correctsFlips || fitted <= proven ? 0 : (fitted - proven) / (1 - proven);
+  const probabilities = model.answer.probabilities;
+  const even = share / probabilities.columns;
+  model.unproven = share;
+  for (let c = 0; c < probabilities.columns; c++) {
+    const own = probabilities.get64(0, c);
+    model.reported.set64(0, c, own + (even - share * own));
+  }
 }
 
 /** Fills the blend's Likelihood row with the label's chance under each true class, and returns the chance that it is wrong. */

@@ -31,6 +31,8 @@ export class NoiseMeter {
   /** How far the latest anchors' mislabelling runs above the estimate, and its variance by chance. */
   excess: f64;
   variance: f64;
+  /** The share of labels that the anchors show, beyond chance, to be drawn at random. */
+  proven: f64;
 }
 
 /** The estimated chance that a member of `truth` gets `label`. `random` is the share of labels drawn at random. */
@@ -48,6 +50,25 @@ function shrink(meter: NoiseMeter, truth: i32, keep: f64): void {
     counts.set64(truth, label, count > 1e-9 ? count * keep : 0);
   }
   meter.classes.set64(Row.Mass, truth, meter.classes.get64(Row.Mass, truth) * keep);
+}
+
+/** Even noise wrongs every class alike, so it is at most the cleanest class's rate, and less than the pooled one. */
+function provenNoise(meter: NoiseMeter): f64 {
+  const count = meter.counts.columns;
+  let wrong: f64 = 0;
+  let total: f64 = 1;
+  let cleanest: f64 = 1;
+  for (let c = 0; c < count; c++) {
+    const mass = meter.classes.get64(Row.Mass, c);
+    const own = abs(mass - meter.counts.get64(c, c));
+    const most = (own + sqrt(own) + 1) / (mass + 1);
+    cleanest = most < cleanest ? most : cleanest;
+    wrong += own;
+    total += mass;
+  }
+  const rate = max<f64>(0, min(cleanest, (wrong - 2 * sqrt(wrong)) / total));
+  // Labels that are nearly all random cannot be told from inputs that say nothing.
+  return min<f64>(0.7, (rate * count) / (count - 1));
 }
 
 function countAnchor(meter: NoiseMeter, truth: i32, share: f64, label: i32): bool {
@@ -70,6 +91,7 @@ function countAnchor(meter: NoiseMeter, truth: i32, share: f64, label: i32): boo
   shrink(meter, truth, 1 - 1 / window);
   meter.counts.add64(truth, label, 1);
   classes.add64(Row.Mass, truth, 1);
+  meter.proven = provenNoise(meter);
   return jumped;
 }
 

@@ -63,7 +63,7 @@ export function runRows(rows: Rows, from: i32, to: i32): i32 {
     if (label >= model.classExamples.columns || !readRow(rows, row)) return row;
     scaleInputs(rows.scaling);
     const likeliest = predictRow(model, 0),
-      probabilities = model.answer.probabilities;
+      probabilities = model.reported;
     const confidence = probabilities.get64(0, likeliest),
       predicted = confidence < rows.abstainBelow ? -1 : likeliest;
     results.set64(row, Result.Predicted, predicted);
