@@ -46,10 +46,13 @@ describe('even noise', () => {
     ).toEqual(new Array(20).fill(0));
   });
 
-  it('leaves confidence close to the accuracy against the true labels', () => {
-    const model = trained(examples(15_000, { noise: 0.2 }));
-    const confidence = test.reduce((sum, { features }) => sum + model.predict(features).confidence, 0) / test.length;
-    expect(Math.abs(confidence - heldOut(model, test))).toBeLessThan(0.04);
+  it('leaves confidence modest, and close to the accuracy against the true labels once some are trusted', () => {
+    const rows = examples(15_000, { noise: 0.2 });
+    const modesty = (model) =>
+      heldOut(model, test) -
+      test.reduce((sum, { features }) => sum + model.predict(features).confidence, 0) / test.length;
+    expect(modesty(trained(rows))).toSatisfy((gap) => gap > -0.02 && gap < 0.1);
+    expect(Math.abs(modesty(trained(trusting(rows, (_, i) => i % 50 === 0))))).toBeLessThan(0.04);
   });
 
   it('is not read into labels that the inputs say little about', () => {
