@@ -43,7 +43,7 @@ describe('even noise', () => {
     expect(share(results.slice(4000), ({ suspicion, wrong }) => suspicion > 0.5 === wrong)).toBeGreaterThan(0.92);
     expect(
       test.slice(0, 20).map(({ features, truth }) => model.learn(features, 1 - truth, { trusted: true }).suspicion),
-    ).toEqual(new Array(20).fill(0));
+    ).toEqual(Array.from({ length: 20 }, () => 0));
   });
 
   it('leaves confidence modest, and close to the accuracy against the true labels once some are trusted', () => {

@@ -50,7 +50,14 @@ describe('bad input is refused by name, and leaves the model as it was', () => {
     refuses(() => model.predictMany(six), /give the `columns` option/);
     refuses(() => model.predictMany(six, { columns: ['a', 'a'] }), /two columns have one name/);
     refuses(() => model.predictMany([[1]] as never), /typed array or a Matrix/);
-    refuses(() => model.learnMany(new Float64Array(1001), [...new Array(1001).keys()]), /limit of 1000 classes/);
+    refuses(
+      () =>
+        model.learnMany(
+          new Float64Array(1001),
+          Array.from({ length: 1001 }, (_, label) => label),
+        ),
+      /limit of 1000 classes/,
+    );
   });
 });
 

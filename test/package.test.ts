@@ -1,0 +1,28 @@
+import { execFileSync } from 'node:child_process';
+import { expect, it } from 'vitest';
+import manifest from '../package.json' with { type: 'json' };
+
+/** The dependencies that importing the built entry point loads, in a process of its own. */
+function dependenciesOf(entry) {
+  const hook = `export async function resolve(name, context, next) {
+    const resolved = await next(name, context);
+    if (resolved.url.includes('/node_modules/')) (await import('node:fs')).writeSync(1, name + '\\n');
+    return resolved;
+  }`;
+  const program = `(await import('node:module')).register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)});
+    if (Object.keys(await import('${entry}')).length === 0) process.exit(1);`;
+  const loaded = execFileSync(process.execPath, ['--input-type=module', '-e', program], { encoding: 'utf8' }).split(
+    '\n',
+  );
+  return Object.keys(manifest.dependencies).filter((name) => loaded.includes(name));
+}
+
+it.each([
+  ['hrvfl', []],
+  ['hrvfl/stream', []],
+  ['hrvfl/rxjs', ['rxjs']],
+  ['hrvfl/batch', ['ml-matrix']],
+  ['hrvfl/prometheus', ['prom-client']],
+])('%s loads only %j', (entry, dependencies) => {
+  expect(dependenciesOf(entry)).toEqual(dependencies);
+});
