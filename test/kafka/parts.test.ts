@@ -9,7 +9,7 @@ import { HeldEvent, JoinLog } from '../../connectors/kafka/pipeline/join-log.ts'
 import { Leash } from '../../connectors/kafka/pipeline/lead.ts';
 import { emptyTotals, Meter } from '../../connectors/kafka/pipeline/meter.ts';
 import { ModelAssembler, packManifest, packSnapshot } from '../../connectors/kafka/pipeline/model-log.ts';
-import { packParcels, unpackParcel } from '../../connectors/kafka/pipeline/parcels.ts';
+import { ParcelPacker, unpackParcel } from '../../connectors/kafka/pipeline/parcels.ts';
 import { InputError, OnlineClassifier } from '../../src/index.ts';
 
 const seed = 1;
@@ -97,7 +97,9 @@ describe('parcels', () => {
       event,
     });
     const property = fc.property(fc.array(item), (items) => {
-      const parcels = packParcels({ topic: 't', joined: true, progress: { 3: 9 }, items })
+      const packer = new ParcelPacker();
+      for (const each of items) packer.add(each);
+      const parcels = packer.pack({ topic: 't', joined: true, progress: { 3: 9 } })
         .map(asRead)
         .map(unpackParcel);
       expect(parcels.flatMap((parcel) => parcel.items)).toEqual(items);

@@ -7,7 +7,7 @@ import { causeOf, deadLetter } from './dead-letters.ts';
 import { type Entry, HeldEvent, type HeldLabel, type JoinCheckpoint, JoinLog } from './join-log.ts';
 import { EventSource, LabelSource, nextSource } from './join-sources.ts';
 import { joinTotals, scoreTotals } from './meter.ts';
-import { type Item, packParcels } from './parcels.ts';
+import { type Item, ParcelPacker } from './parcels.ts';
 import { checkSameTopic } from './stored.ts';
 import type { Task } from './task.ts';
 
@@ -39,7 +39,7 @@ class Joiner {
   readonly #saved: JoinCheckpoint | undefined;
   readonly #events: EventSource[] = [];
   readonly #labels: LabelSource[] = [];
-  #examples: Item[] = [];
+  #examples = new ParcelPacker();
   #uncommitted = 0;
   #undecodable = 0;
   #evicted = 0;
@@ -159,7 +159,7 @@ class Joiner {
     if (!('event' in result)) return;
     const { id, predicted, text: event } = result.event;
     const { partition, offset, label, weight, trusted } = result.label;
-    this.#examples.push({ partition, offset, time, id, predicted, given: { label, weight, trusted }, event });
+    this.#examples.add({ partition, offset, time, id, predicted, given: { label, weight, trusted }, event });
   }
 
   #report(drop: JoinDrop<HeldEvent, HeldLabel>): void {
@@ -185,21 +185,16 @@ class Joiner {
     if (this.#uncommitted > 0) this.#join.advance(this.#earliest);
     // A partition's progress is unknown until its scorer has been heard from.
     const heard = checkpoint.events.flatMap(({ parcel, next }, partition) => (parcel > 0 ? [[partition, next]] : []));
-    const parcel = {
-      topic: task.claim.topic,
-      joined: true,
-      progress: Object.fromEntries(heard),
-      items: this.#examples,
-    };
+    const examples = this.#examples.pack({ topic: task.claim.topic, joined: true, progress: Object.fromEntries(heard) });
     task.tally.join = joinTotals(this.#join);
     task.tally.join.rejected += this.#undecodable;
     task.tally.labels = task.tally.join.labels;
     task.tally.scores = scoreTotals(this.#join.scores);
     await task.commit([
-      { topic: own.examples, partition: 0, records: packParcels(parcel) },
+      { topic: own.examples, partition: 0, records: examples },
       { topic: own.join, partition: 0, records: this.#log.flush(checkpoint) },
     ]);
-    [this.#examples, this.#uncommitted, this.#earliest] = [[], 0, Number.POSITIVE_INFINITY];
+    [this.#examples, this.#uncommitted, this.#earliest] = [new ParcelPacker(), 0, Number.POSITIVE_INFINITY];
     this.#committed = JSON.stringify(checkpoint);
     this.#show();
     this.#warn();

@@ -40,25 +40,46 @@ export interface Parcel extends ParcelHeader {
 /** Its value is no longer a Buffer once it has crossed to another thread. */
 export type ParcelRecord = Position & { value: Uint8Array | null };
 
-/** In characters, of up to three bytes each. */
-const PARCEL_LENGTH = 2 ** 17;
+const PARCEL_BYTES = 2 ** 18;
+const PIECE_LENGTH = 2 ** 14;
 const [TAB, NEWLINE] = [9, 10];
 
-/** Nothing, if there are no items and no progress. */
-export function packParcels({ topic, joined, progress, items }: Parcel): OutgoingRecord[] {
-  const bodies: string[] = [''];
-  for (const { partition, offset, time, id, predicted, given, event } of items) {
-    const facts = [partition, offset, time, id, predicted, given];
-    const line = `${JSON.stringify(facts)}\t${event}\n`;
-    const last = bodies.length - 1;
-    if (bodies[last] !== '' && bodies[last].length + line.length > PARCEL_LENGTH) bodies.push(line);
-    else bodies[last] += line;
+/** Turns items into bytes a piece at a time, so that their strings are garbage before the collector has to move them. */
+export class ParcelPacker {
+  count = 0;
+  readonly #bodies: Buffer[][] = [[]];
+  #lastBodyBytes = 0;
+  #text = '';
+
+  add({ partition, offset, time, id, predicted, given, event }: Item): void {
+    // A large event may only just fit a record, so it gets a piece of its own.
+    if (event.length > PIECE_LENGTH) this.#endPiece();
+    this.#text += `${JSON.stringify([partition, offset, time, id, predicted, given])}\t${event}\n`;
+    this.count++;
+    if (this.#text.length > PIECE_LENGTH) this.#endPiece();
   }
-  if (items.length === 0 && Object.keys(progress).length === 0) return [];
-  return bodies.map((body, index) => {
-    const header = encodeStored({ topic, joined, progress: index === bodies.length - 1 ? progress : {} });
-    return { value: Buffer.from(`${header}\n${body}`) };
-  });
+
+  /** Nothing, if there are no items and no progress. */
+  pack({ topic, joined, progress }: ParcelHeader): OutgoingRecord[] {
+    if (this.count === 0 && Object.keys(progress).length === 0) return [];
+    this.#endPiece();
+    return this.#bodies.map((pieces, index, { length }) => {
+      const header = encodeStored({ topic, joined, progress: index === length - 1 ? progress : {} });
+      return { value: Buffer.concat([Buffer.from(`${header}\n`), ...pieces]) };
+    });
+  }
+
+  #endPiece(): void {
+    if (this.#text === '') return;
+    const piece = Buffer.from(this.#text);
+    this.#text = '';
+    if (this.#lastBodyBytes > 0 && this.#lastBodyBytes + piece.length > PARCEL_BYTES) {
+      this.#bodies.push([]);
+      this.#lastBodyBytes = 0;
+    }
+    this.#bodies[this.#bodies.length - 1].push(piece);
+    this.#lastBodyBytes += piece.length;
+  }
 }
 
 export function unpackParcel(record: ParcelRecord): Parcel {

@@ -9,7 +9,7 @@ import { callHook } from './hooks.ts';
 import { Leash } from './lead.ts';
 import { observe } from './meter.ts';
 import type { Output } from './options.ts';
-import { type Item, packParcels } from './parcels.ts';
+import { ParcelPacker } from './parcels.ts';
 import { checkSameTopic, decodeStored, encodeStored, readTail } from './stored.ts';
 import type { Task } from './task.ts';
 
@@ -25,8 +25,8 @@ interface Batch {
   predictions: OutgoingRecord[];
   timestamps: number[];
   /** Events with a label, for the learner, and events that may get one later, for the joiner. */
-  examples: Item[];
-  pending: Item[];
+  examples: ParcelPacker;
+  pending: ParcelPacker;
 }
 
 /** Predicts the events of one partition. Its only state is its offset, so it moves between workers in moments. */
@@ -118,7 +118,7 @@ function passOn(task: Task, batch: Batch, record: KafkaRecord, event: DecodedEve
   if (given === null && (settings.labels === undefined || id === null)) return;
   const { partition, offset, timestamp: time } = record;
   const item = { partition, offset, time, id, predicted: prediction.label, given, event: decoder.textOf(event) };
-  (given === null ? batch.pending : batch.examples).push(item);
+  (given === null ? batch.pending : batch.examples).add(item);
 }
 
 function commit(task: Task, { position: next }: Reader, batch: Batch): Promise<void> {
@@ -128,8 +128,8 @@ function commit(task: Task, { position: next }: Reader, batch: Batch): Promise<v
   // Progress takes the longer way to the learner, so that it never overtakes an example.
   const progress = predictOnly ? {} : { [partition]: next };
   const [direct, throughJoin] = labels === undefined ? [progress, {}] : [{}, progress];
-  const examples = packParcels({ topic, joined: false, progress: direct, items: batch.examples });
-  const pending = packParcels({ topic, joined: false, progress: throughJoin, items: batch.pending });
+  const examples = batch.examples.pack({ topic, joined: false, progress: direct });
+  const pending = batch.pending.pack({ topic, joined: false, progress: throughJoin });
   const checkpoint = { key: 'offset', value: encodeStored({ topic, next } satisfies Checkpoint) };
   const writes = [
     { topic: settings.predictions, partition: partition % layout.predictionPartitions, records: batch.predictions },
@@ -139,11 +139,11 @@ function commit(task: Task, { position: next }: Reader, batch: Batch): Promise<v
   ];
   return task.commit(writes, () => {
     const now = Date.now();
-    task.tally.labels += batch.examples.length;
+    task.tally.labels += batch.examples.count;
     for (const timestamp of batch.timestamps) observe(task.tally.latency, Math.max(0, now - timestamp) / 1000);
   });
 }
 
 function emptyBatch(): Batch {
-  return { predictions: [], timestamps: [], examples: [], pending: [] };
+  return { predictions: [], timestamps: [], examples: new ParcelPacker(), pending: new ParcelPacker() };
 }
