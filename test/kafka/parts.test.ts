@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { assignSticky } from '../../connectors/kafka/assign.ts';
-import { committedRecords } from '../../connectors/kafka/client/committed.ts';
+import { readBatches } from '../../connectors/kafka/client/read-batches.ts';
+import { BATCH_HEADER_BYTES, encodeBatch, recordBytes } from '../../connectors/kafka/client/record-batch.ts';
 import { runPipeline } from '../../connectors/kafka/index.ts';
 import { Decoder } from '../../connectors/kafka/pipeline/decoder.ts';
 import { featuresOf } from '../../connectors/kafka/pipeline/event-text.ts';
@@ -51,34 +52,32 @@ describe('assignSticky', () => {
   });
 });
 
-describe('committedRecords', () => {
-  it('drops overlapping aborted transactions, and takes no key for a marker', () => {
-    const [abort, commit] = [Buffer.from([0, 0, 0, 0]), Buffer.from([0, 0, 0, 1])];
-    const log = [
-      ['a'],
-      ['b'],
-      ['b', abort],
-      ['a'],
-      ['b'],
-      ['a', abort, true],
-      ['a'],
-      ['b', abort, true],
-      ['a', commit, true],
-    ];
-    const messages = log.map(([producerId, key = null, isControlRecord = false], offset) => ({
-      offset: String(offset),
-      key,
-      isControlRecord,
-      batchContext: { producerId, inTransaction: true },
-    }));
-    const abortedTransactions = [
-      { producerId: 'b', firstOffset: '1' },
-      { producerId: 'a', firstOffset: '0' },
-    ];
-    for (const from of [0, 2]) {
-      const kept = committedRecords({ messages: messages.slice(from), abortedTransactions });
-      expect(kept.map(({ offset }) => offset)).toEqual(['6']);
-    }
+describe('record batches', () => {
+  const from = { topic: 't', partition: 0, offset: 0 };
+  const encode = (records) =>
+    encodeBatch(
+      records,
+      records.reduce((sum, record) => sum + recordBytes(record), BATCH_HEADER_BYTES),
+    );
+  const read = (batches, offset = 0) => readBatches({ batches, aborted: [] }, { ...from, offset });
+
+  it('come back as they were written, from any offset, and a batch that was cut short waits', async () => {
+    const bytes = fc.uint8Array({ maxLength: 300, size: 'max' }).map((array) => Buffer.from(array));
+    const headers = fc.dictionary(fc.string(), fc.oneof(bytes, fc.tuple(bytes, bytes)), { maxKeys: 2 });
+    const records = fc.array(fc.record({ key: fc.option(bytes), value: fc.option(bytes), headers }), { minLength: 1 });
+    const property = fc.asyncProperty(records, fc.nat(), async (written, pick) => {
+      const [batch, offset] = [encode(written), pick % written.length];
+      const { records, next } = await read(Buffer.concat([batch, batch.subarray(0, pick % batch.length)]), offset);
+      expect(records.map(({ key, value, headers }) => ({ key, value, headers }))).toEqual(written.slice(offset));
+      expect([records[0].offset, next]).toEqual([offset, written.length]);
+    });
+    await fc.assert(property, { seed, numRuns: 50 });
+  });
+
+  it('are refused when damaged', async () => {
+    const batch = encode([{ value: 'hello' }]);
+    batch[batch.length - 2]++;
+    await expect(read(batch)).rejects.toThrow(/checksum/);
   });
 });
 
@@ -99,7 +98,8 @@ describe('parcels', () => {
     const property = fc.property(fc.array(item), (items) => {
       const packer = new ParcelPacker();
       for (const each of items) packer.add(each);
-      const parcels = packer.pack({ topic: 't', joined: true, progress: { 3: 9 } })
+      const parcels = packer
+        .pack({ topic: 't', joined: true, progress: { 3: 9 } })
         .map(asRead)
         .map(unpackParcel);
       expect(parcels.flatMap((parcel) => parcel.items)).toEqual(items);

@@ -3,7 +3,6 @@ import tls from 'node:tls';
 import { type ISocketFactoryArgs, Kafka, logLevel, type PartitionAssigner } from 'kafkajs';
 import { BrokerError } from '../errors.ts';
 import { pause } from '../waiting.ts';
-import { registerCodecs } from './compression.ts';
 import { explain, isWorthRepeating } from './faults.ts';
 import { type ClientOptions, nameOf, type TopicPartition } from './types.ts';
 import type { Broker, Cluster } from './wire.ts';
@@ -37,7 +36,6 @@ export class Connection {
   #closed = false;
 
   constructor(options: ClientOptions) {
-    registerCodecs();
     this.#brokers = options.brokers;
     this.#cluster = newCluster(options, (destination) => this.#openSocket(destination));
   }

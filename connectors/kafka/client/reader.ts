@@ -1,10 +1,10 @@
 import { BrokerError, SetupError } from '../errors.ts';
-import { committedRecords } from './committed.ts';
 import type { Connection } from './connection.ts';
 import { errorType } from './faults.ts';
-import { describeTopic, offsetAt } from './topics.ts';
+import { type Fetched, fetchBatches } from './fetch.ts';
+import { readBatches } from './read-batches.ts';
+import { offsetAt } from './topics.ts';
 import { type KafkaRecord, nameOf, type TopicPartition } from './types.ts';
-import { type FetchedPartition, READ_COMMITTED } from './wire.ts';
 
 const FETCH_BYTES = 2 ** 20;
 /** Short, because a task notices that it should stop only between fetches. */
@@ -26,7 +26,6 @@ export class Reader {
   #taken = 0;
   #fetchOffset: number;
   #end: number;
-  #compacted: boolean | undefined;
 
   constructor(connection: Connection, { topic, partition }: TopicPartition, from: number, options: ReaderOptions = {}) {
     this.place = { topic, partition };
@@ -61,20 +60,10 @@ export class Reader {
   /** Fetches if no record is in hand, waiting up to `wait` milliseconds for one. */
   async fill(wait: number = POLL_MS): Promise<void> {
     if (this.peek() !== undefined) return;
-    const from = this.#fetchOffset;
     const fetched = await this.#fetch(wait);
     if (fetched === undefined) return;
-    this.#end = Number(fetched.lastStableOffset);
-    const lastBatch = fetched.messages.at(-1)?.batchContext;
-    if (lastBatch) this.#fetchOffset = Math.max(from, Number(lastBatch.firstOffset) + lastBatch.lastOffsetDelta + 1);
-    // Compaction leaves empty batches, which kafkajs does not report. Elsewhere an empty answer only means "not yet".
-    else if (from < this.#end && (await this.#isCompacted())) this.#fetchOffset++;
-
-    const { topic, partition } = this.place;
-    for (const { offset, timestamp, key, value, headers } of committedRecords(fetched)) {
-      const record = { topic, partition, offset: Number(offset), timestamp: Number(timestamp), key, value, headers };
-      if (record.offset >= from) this.#records.push(record as KafkaRecord);
-    }
+    const { records, next } = await readBatches(fetched, { ...this.place, offset: this.#fetchOffset });
+    [this.#records, this.#fetchOffset, this.#end] = [records, next, fetched.lastStableOffset];
   }
 
   /** The records up to `end`, a fetch at a time. The last fetch may run past it. */
@@ -93,17 +82,12 @@ export class Reader {
     }
   }
 
-  async #fetch(maxWaitTime: number): Promise<FetchedPartition | undefined> {
-    const { topic, partition } = this.place;
-    const maxBytes = this.#options.fetchBytes ?? FETCH_BYTES;
-    const topics = [{ topic, partitions: [{ partition, fetchOffset: this.#fetchOffset, maxBytes }] }];
+  async #fetch(wait: number): Promise<Fetched | undefined> {
+    const from = { ...this.place, offset: this.#fetchOffset };
     try {
-      const { responses } = await this.#connection.request(`read ${nameOf(this.place)}`, async () => {
-        const leader = await this.#connection.leader(this.place);
-        return leader.fetch({ isolationLevel: READ_COMMITTED, maxWaitTime, topics });
-      });
-      // A broker that is enforcing a quota answers with no partitions.
-      return responses[0]?.partitions[0];
+      return await this.#connection.request(`read ${nameOf(from)}`, async () =>
+        fetchBatches(await this.#connection.leader(from), from, this.#options.fetchBytes ?? FETCH_BYTES, wait),
+      );
     } catch (error) {
       if (errorType(error) !== 'OFFSET_OUT_OF_RANGE') throw error;
       await this.#handleGap();
@@ -127,10 +111,5 @@ export class Reader {
     }
     this.#options.onLost(wanted, start);
     this.#fetchOffset = start;
-  }
-
-  async #isCompacted(): Promise<boolean> {
-    this.#compacted ??= (await describeTopic(this.#connection, this.place.topic)).cleanupPolicy.includes('compact');
-    return this.#compacted;
   }
 }

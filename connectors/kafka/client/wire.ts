@@ -1,17 +1,6 @@
 // The parts of kafkajs 2.2.4 that its own declarations leave out or get wrong.
 import { createRequire } from 'node:module';
-import type { Broker as DeclaredBroker, Cluster as DeclaredCluster, RecordBatchEntry } from 'kafkajs';
-
-export interface FetchedRecord extends RecordBatchEntry {
-  isControlRecord: boolean;
-  batchContext: { producerId: string; inTransaction: boolean; firstOffset: string; lastOffsetDelta: number };
-}
-
-export interface FetchedPartition {
-  lastStableOffset: string;
-  abortedTransactions: { producerId: string; firstOffset: string }[];
-  messages: FetchedRecord[];
-}
+import type { Broker as DeclaredBroker, Cluster as DeclaredCluster } from 'kafkajs';
 
 export interface ProducerIdentity {
   transactionalId: string;
@@ -39,6 +28,8 @@ export interface Decoder {
   readInt16(): number;
   readInt32(): number;
   readInt64(): { toString(): string };
+  readString(): string;
+  readBytes(): Buffer | null;
   readUVarInt(): number;
   readUVarIntString(): string;
   readTaggedFields(): unknown;
@@ -53,7 +44,6 @@ export interface Broker extends Pick<DeclaredBroker, 'metadata' | 'offsetCommit'
   /** By API key, for the requests that the broker knows. */
   versions: Record<number, object | undefined>;
   connectionPool: { send(exchange: { request: object; response: object }): Promise<unknown> };
-  fetch(request: object): Promise<{ responses: { partitions: FetchedPartition[] }[] }>;
   listOffsets(request: object): Promise<{
     responses: { topic: string; partitions: { partition: number; offset: string }[] }[];
   }>;
@@ -86,3 +76,4 @@ export const Encoder: new (size: number) => Encoder = require('kafkajs/src/proto
 export const Decoder: new (bytes: Buffer) => Decoder = require('kafkajs/src/protocol/decoder');
 export const createErrorFromCode: (code: number) => Error = require('kafkajs/src/protocol/error').createErrorFromCode;
 export const produceResponse: object = require('kafkajs/src/protocol/requests/produce/v7/response');
+export const fetchRequest: (fields: object) => object = require('kafkajs/src/protocol/requests/fetch/v11/request');

@@ -185,7 +185,11 @@ class Joiner {
     if (this.#uncommitted > 0) this.#join.advance(this.#earliest);
     // A partition's progress is unknown until its scorer has been heard from.
     const heard = checkpoint.events.flatMap(({ parcel, next }, partition) => (parcel > 0 ? [[partition, next]] : []));
-    const examples = this.#examples.pack({ topic: task.claim.topic, joined: true, progress: Object.fromEntries(heard) });
+    const examples = this.#examples.pack({
+      topic: task.claim.topic,
+      joined: true,
+      progress: Object.fromEntries(heard),
+    });
     task.tally.join = joinTotals(this.#join);
     task.tally.join.rejected += this.#undecodable;
     task.tally.labels = task.tally.join.labels;
