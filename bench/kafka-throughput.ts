@@ -7,7 +7,7 @@ import { ensureInstalled, PYTHON, river } from './peers/toolkits.ts';
 import { median, medianAndRange, rounded, table } from './table.ts';
 
 const EVENTS = Number(process.argv[2] ?? 1_000_000);
-const ROUNDS = Number(process.argv[3] ?? 1);
+const ROUNDS = Number(process.argv[3] ?? 2);
 const CONFLUENT_VERSION = '2.16.2';
 /** The slower runs take a part of the backlog. */
 const SHORT = Math.ceil(EVENTS / 4);

@@ -9,6 +9,9 @@ import { TrainingThread } from './training-thread.ts';
 const PUBLISH_EVERY_MS = 1000;
 /** A large model is published less often, to keep the model topic near this rate. */
 const PUBLISHED_BYTES_A_MS = 2000;
+/** After this many bytes of examples and then this long a silence, the model is published without waiting out the interval. */
+const BURST_BYTES = 2 ** 21;
+const BURST_END_MS = 150;
 /** Enough to keep the thread busy while this process's scorers hold the event loop. */
 const FETCH_BYTES = 2 ** 22;
 
@@ -56,6 +59,7 @@ class Learner {
   #spans: Record<number, Span>;
   #interval = PUBLISH_EVERY_MS;
   #publishedAt = 0;
+  #unpublishedBytes = 0;
 
   constructor(task: Task, thread: TrainingThread, reader: Reader, published: Manifest | undefined) {
     this.#task = task;
@@ -69,11 +73,13 @@ class Learner {
     const reader = this.#reader;
     if (this.#published === undefined) await this.#publish();
     while (!this.#task.claim.signal.aborted) {
-      await reader.fill();
+      await reader.fill(this.#unpublishedBytes > BURST_BYTES ? BURST_END_MS : undefined);
       const records = reader.take();
       // The next fetch overlaps the learning. What it brings stays in the reader, beyond its position.
       if (records.length > 0) [this.#spans] = await Promise.all([this.#thread.learn(records), reader.fill(0)]);
-      if (this.#hasNews && this.#isDue) await this.#publish();
+      for (const { value } of records) this.#unpublishedBytes += value?.length ?? 0;
+      const burstEnded = records.length === 0 && this.#unpublishedBytes > BURST_BYTES;
+      if (this.#hasNews && (burstEnded || this.#isDue)) await this.#publish();
     }
     if (this.#hasNews) await this.#publish();
   }
@@ -120,6 +126,7 @@ class Learner {
       { topic: settings.drift, partition: 0, records: drifts },
     ]);
     [this.#published, this.#publishedAt] = [manifest, performance.now()];
+    this.#unpublishedBytes = 0;
     task.shown.learner = stats;
   }
 }
