@@ -1,7 +1,7 @@
 export { InputError, SnapshotError } from './errors.ts';
 export type { Activation } from './features/activations.ts';
 export { checkExample } from './learner/checks.ts';
-export { correctAccuracy } from './learner/noise-meter.ts';
+export { correctAccuracy } from './learner/correct-accuracy.ts';
 export type { Loss } from './learner/losses.ts';
 export { OnlineClassifier } from './learner/online-classifier.ts';
 export type { ClassifierOptions, DecisionOptions, FlipRates, ResolvedOptions } from './learner/options.ts';

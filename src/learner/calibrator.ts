@@ -17,7 +17,7 @@ export class Calibrator extends Part {
     this.#logits = arena.floats(0, 4);
     this.filter = new SoftmaxFilter(arena, this.#logits, { looseness: 3e-4, normalises: false });
     this.struct = arena.struct(CalibratorStruct, { filter: this.filter.struct, tilt });
-    this.state = { filter: this.filter, tilt, counts: statefulFields(this.struct, 'usualConfidence', 'inUse') };
+    this.state = { filter: this.filter, tilt, counts: statefulFields(this.struct, 'labels', 'usualConfidence', 'inUse') };
     this.reset();
   }
 
@@ -31,6 +31,6 @@ export class Calibrator extends Part {
     this.filter.reset();
     this.filter.setPrior(0, { mean: 1, deviation: 0.5, low: 0.1, high: 20 });
     this.state.tilt.clear();
-    this.struct.inUse = false;
+    Object.assign(this.struct, { labels: 0, inUse: false });
   }
 }

@@ -7,11 +7,13 @@ import type { DriftEvent, Label, ModelStats } from '../types.ts';
 import { Blend } from './blend.ts';
 import { Calibrator } from './calibrator.ts';
 import { Classes } from './classes.ts';
+import { correctAccuracy } from './correct-accuracy.ts';
 import { DecisionRule } from './decision.ts';
+import { tabulateRates } from './flip-rates.ts';
 import { Heads } from './heads.ts';
 import { NOISE_LANE } from './lanes.ts';
 import { LOSSES } from './losses.ts';
-import { correctAccuracy, NoiseMeter, tabulateRates } from './noise-meter.ts';
+import { NoiseMeter } from './noise-meter.ts';
 import type { ResolvedOptions } from './options.ts';
 import type { SoftmaxFilter } from './softmax-filter.ts';
 import { Totals } from './totals.ts';
@@ -124,7 +126,7 @@ export class Learner extends Part {
   /** A class's recent mean probability. */
   share(index: number): number {
     const { unproven } = this.struct;
-    return (1 - unproven) * this.answer.share(index) + unproven / this.classes.size;
+    return (1 - unproven) * this.blend.share(index) + unproven / this.classes.size;
   }
 
   predict(): void {

@@ -2,9 +2,7 @@ import type { Arena, Kernels, Table } from '../kernels/arena.ts';
 import { NoiseMeterStruct } from '../kernels/binary.ts';
 import { statefulFields } from '../kernels/struct.ts';
 import { Part } from '../snapshot/state.ts';
-import type { Label } from '../types.ts';
 import type { Blend } from './blend.ts';
-import type { FlipRates } from './options.ts';
 
 /** The rows of the kernel's per-class table. */
 const ROWS = 4;
@@ -52,24 +50,4 @@ export class NoiseMeter extends Part {
     }
     return total > 0 ? wrong / total : 0;
   }
-}
-
-/** Fills a table with each true class's chance of each label, as the user stated them. */
-export function tabulateRates(table: Table, flipRates: FlipRates, labels: readonly Label[]): void {
-  const indices = new Map(labels.map((label, index) => [String(label), index]));
-  table.reshape(labels.length, labels.length);
-  for (const [name, truth] of indices) {
-    const flips = Object.entries(Object.hasOwn(flipRates, name) ? flipRates[name] : {}).filter(
-      ([given]) => given !== name,
-    );
-    table.set(truth, truth, 1 - flips.reduce((sum, [, rate]) => sum + rate, 0));
-    for (const [given, rate] of flips) if (indices.has(given)) table.set(truth, indices.get(given) as number, rate);
-  }
-}
-
-/** The accuracy against the true labels that would show as `observed` when this share of labels is wrong, evenly. */
-export function correctAccuracy(observed: number, noiseRate: number, classes: number): number {
-  if (classes < 2) return observed;
-  const luck = noiseRate / (classes - 1);
-  return Math.min(1, Math.max(0, (observed - luck) / Math.max(1 - noiseRate - luck, 0.05)));
 }

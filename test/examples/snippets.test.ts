@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { workspace } from '../cli/run.ts';
 
 // A block that cannot run alone is opened with "```ts fragment".
-const snippets = ['README.md', 'docs/monitoring.md'].filter(existsSync).flatMap((page) => {
+const snippets = ['README.md', 'docs/guide.md', 'docs/monitoring.md'].flatMap((page) => {
   const blocks = readFileSync(page, 'utf8').matchAll(/^```[jt]s\n(.*?)^```$/gms);
   return Array.from(blocks, ([, code], index) => ({ name: `${page}, block ${index + 1}`, code }));
 });

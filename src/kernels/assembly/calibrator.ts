@@ -3,6 +3,8 @@ import { Table } from './table';
 
 /** Fewer trusted labels than this say less than the blend already knows. */
 const LEAST_LABELS: f64 = 30;
+/** The blend's own bias counts for this many trusted labels. */
+const PRIOR_LABELS: f64 = 80;
 const MEMORY: f64 = 1000;
 
 /**
@@ -14,6 +16,7 @@ export class Calibrator {
   filter: Filter;
   /** For confidence, then for each class: the decaying sum of the trusted rows' excess over the stream, and its variance. */
   tilt: Table;
+  labels: f64;
   usualConfidence: f64;
   inUse: bool;
 }
@@ -30,9 +33,11 @@ export function learnTrusted(calibrator: Calibrator, blend: Filter, label: i32):
   const filter = calibrator.filter,
     tilt = calibrator.tilt,
     count = blend.classes.columns;
-  calibrate(calibrator, blend);
-  const biasRate: f64 = 2 / (min(filter.labels, MEMORY) + 20);
-  learnSoftmax(filter, label, 1, Likelihood.Certain, <f32>biasRate);
+  // Until it is in use, the blend corrects for no flips, and a bias fitted to that would have to be unlearned.
+  if (calibrator.inUse) {
+    const biasRate: f64 = 1.5 / (min(filter.labels, MEMORY) + PRIOR_LABELS);
+    learnSoftmax(filter, label, 1, Likelihood.Certain, <f32>biasRate);
+  }
   let fair = true;
   for (let c = 0; c <= count; c++) {
     const excess =
@@ -47,5 +52,5 @@ export function learnTrusted(calibrator: Calibrator, blend: Filter, label: i32):
     // A rare class's excess is mostly a small negative, which must not pass for a tilt.
     fair = fair && (sum * sum < 16 * variance || (c < count && sum < 0));
   }
-  calibrator.inUse = fair && filter.labels >= LEAST_LABELS;
+  calibrator.inUse = ++calibrator.labels >= LEAST_LABELS && fair;
 }
