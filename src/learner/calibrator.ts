@@ -17,7 +17,11 @@ export class Calibrator extends Part {
     this.#logits = arena.floats(0, 4);
     this.filter = new SoftmaxFilter(arena, this.#logits, { looseness: 3e-4, normalises: false });
     this.struct = arena.struct(CalibratorStruct, { filter: this.filter.struct, tilt });
-    this.state = { filter: this.filter, tilt, counts: statefulFields(this.struct, 'labels', 'usualConfidence', 'inUse') };
+    this.state = {
+      filter: this.filter,
+      tilt,
+      counts: statefulFields(this.struct, 'labels', 'usualConfidence', 'inUse'),
+    };
     this.reset();
   }
 

@@ -3,7 +3,7 @@ import type { Arena, Table } from '../kernels/arena.ts';
 import { BatchedHeads, type HeadSettings } from './batched-heads.ts';
 import { Preconditioner } from './preconditioner.ts';
 
-export const [STEADY, SUPPLE, YOUNG] = [0, 1, 3];
+export const [STEADY, SUPPLE, ROBUST, YOUNG] = [0, 1, 2, 3];
 
 /**
  * The shape, and the ridges on hidden units and on direct links, are multiples of those that the options give. A head's
@@ -34,6 +34,7 @@ export class SlowHeads extends BatchedHeads {
   readonly #preconditioner: Preconditioner;
   readonly #directions: Table;
   readonly #curvatures: Table;
+  readonly #linksAt: number;
 
   constructor(arena: Arena, settings: HeadSettings, linksAt: number) {
     super(
@@ -41,6 +42,7 @@ export class SlowHeads extends BatchedHeads {
       settings,
       HEADS.map(({ shape }) => shape),
     );
+    this.#linksAt = linksAt;
     this.#directions = arena.floats(this.heads, 0);
     this.#curvatures = arena.floats(1, this.heads);
     this.#preconditioner = new Preconditioner(arena, this.heads, (head, ridges) => {
@@ -92,6 +94,8 @@ export class SlowHeads extends BatchedHeads {
     const { state } = this;
     for (let index = 0; index < this.weights.rows; index++) {
       this.weights.row(index).set(this.weights.row(index - (index % this.heads) + YOUNG));
+      // The robust head hardly moves its hidden units' weights, so it could never shed the young head's noise in them.
+      if (index % this.heads === ROBUST) this.weights.row(index).fill(0, LEAD, this.#linksAt);
     }
     this.batch.velocities.clear();
     const rows = Math.max(1, Math.min(state.youngSeen, HEADS[YOUNG].window));
