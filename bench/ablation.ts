@@ -6,12 +6,13 @@ import { mean, table } from './table.ts';
 
 const { folder, seeds } = benchArguments(3);
 
-const VARIANTS: Record<string, ClassifierOptions> = {
+const VARIANTS: Record<string, ClassifierOptions & { late?: boolean }> = {
   default: {},
   "`loss: 'squared'`": { loss: 'squared' },
   "`loss: 'huber'`": { loss: 'huber' },
   '`oneSided: false`': { oneSided: false },
   '`momentum: 0`': { momentum: 0 },
+  'no fast heads (`late: true`, labels on time)': { late: true },
   '`hidden: 0`': { hidden: 0 },
   '`hidden: 512`': { hidden: 512 },
   "`heads: 'plain'`": { heads: 'plain' },

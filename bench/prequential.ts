@@ -25,12 +25,12 @@ export function benchArguments(defaultSeeds: number): { folder: string; seeds: n
 }
 
 /** Tests, then trains, on each row in turn. The model never sees `truth`. */
-export function run(examples: Iterable<Row>, options: ClassifierOptions): Run {
+export function run(examples: Iterable<Row>, { late, ...options }: ClassifierOptions & { late?: boolean }): Run {
   const model = new OnlineClassifier(options);
   const rows = [...examples];
   const drifts: number[] = [];
   model.onDrift((event) => drifts.push(event.examples));
-  const results = rows.map(({ features, label, trusted }) => model.learn(features, label, { trusted }));
+  const results = rows.map(({ features, label, trusted }) => model.learn(features, label, { trusted, late }));
   return { model, rows, results, drifts };
 }
 

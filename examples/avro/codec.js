@@ -40,7 +40,7 @@ async function decode({ value }) {
     types.set(id, avro.Type.forSchema(JSON.parse(schema)));
   }
   // A plain copy, without the methods that avsc gives its records.
-  return structuredClone(types.get(id).fromBuffer(value.subarray(5)));
+  return types.get(id).fromBuffer(value.subarray(5));
 }
 
 export { decode as decodeEvent, decode as decodeLabel };

@@ -1,4 +1,4 @@
-import type { Arena, Kernels, Table } from '../kernels/arena.ts';
+import type { Arena, Kernels } from '../kernels/arena.ts';
 import { NoiseMeterStruct } from '../kernels/binary.ts';
 import { statefulFields } from '../kernels/struct.ts';
 import { Part } from '../snapshot/state.ts';
