@@ -39,7 +39,6 @@ async function decode({ value }) {
     const { schema } = await askRegistry(`/schemas/ids/${id}`);
     types.set(id, avro.Type.forSchema(JSON.parse(schema)));
   }
-  // A plain copy, without the methods that avsc gives its records.
   return types.get(id).fromBuffer(value.subarray(5));
 }
 

@@ -12,52 +12,23 @@ const CURVATURE_ROWS = 48;
 const active = memory.data(CHUNK * 32 + 32, 16);
 
 // @inline
-function addTile(out: usize, stride: usize, offset: usize, end: usize, wide: bool): void {
-  const a = out + offset,
-    b = a + stride,
-    c = b + stride,
-    d = c + stride;
-  let a0 = v128.load(a),
-    b0 = v128.load(b),
-    c0 = v128.load(c),
-    d0 = v128.load(d),
-    a1 = a0,
-    b1 = a0,
-    c1 = a0,
-    d1 = a0;
-  if (wide) {
-    a1 = v128.load(a, 16);
-    b1 = v128.load(b, 16);
-    c1 = v128.load(c, 16);
-    d1 = v128.load(d, 16);
-  }
+function addTile(out: usize, stride: usize, offset: usize, end: usize): void {
+  const at = out + offset;
+  let a = v128.load(at);
+  let b = v128.load(at + stride);
+  let c = v128.load(at + stride * 2);
+  let d = v128.load(at + stride * 3);
   for (let term = active; term < end; term += 32) {
-    const row = load<usize>(term, 16) + offset,
-      x = v128.load(row),
-      y = wide ? v128.load(row, 16) : x;
-    let slope = v128.load32_splat(term);
-    a0 = addProduct(a0, slope, x);
-    if (wide) a1 = addProduct(a1, slope, y);
-    slope = v128.load32_splat(term, 4);
-    b0 = addProduct(b0, slope, x);
-    if (wide) b1 = addProduct(b1, slope, y);
-    slope = v128.load32_splat(term, 8);
-    c0 = addProduct(c0, slope, x);
-    if (wide) c1 = addProduct(c1, slope, y);
-    slope = v128.load32_splat(term, 12);
-    d0 = addProduct(d0, slope, x);
-    if (wide) d1 = addProduct(d1, slope, y);
+    const x = v128.load(load<usize>(term, 16) + offset);
+    a = addProduct(a, v128.load32_splat(term), x);
+    b = addProduct(b, v128.load32_splat(term, 4), x);
+    c = addProduct(c, v128.load32_splat(term, 8), x);
+    d = addProduct(d, v128.load32_splat(term, 12), x);
   }
-  v128.store(a, a0);
-  v128.store(b, b0);
-  v128.store(c, c0);
-  v128.store(d, d0);
-  if (wide) {
-    v128.store(a, a1, 16);
-    v128.store(b, b1, 16);
-    v128.store(c, c1, 16);
-    v128.store(d, d1, 16);
-  }
+  v128.store(at, a);
+  v128.store(at + stride, b);
+  v128.store(at + stride * 2, c);
+  v128.store(at + stride * 3, d);
 }
 
 /** Sets a row of `out` for each head to the batch's gradient at one output, plus decay · the head's weights. */
@@ -79,9 +50,7 @@ export function batchGradients(out: Table, bank: Bank, output: i32, decay: f32):
       store<usize>(end, rows.row(i), 16);
       end += (<usize>v128.any_true(four)) << 5;
     }
-    let offset: usize = 0;
-    for (; offset + 32 <= bytes; offset += 32) addTile(out.data, bytes, offset, end, true);
-    if (offset < bytes) addTile(out.data, bytes, offset, end, false);
+    for (let offset: usize = 0; offset < bytes; offset += 16) addTile(out.data, bytes, offset, end);
   }
 }
 
