@@ -1,7 +1,6 @@
 import type { OperatorFunction } from 'rxjs';
 import type { Features, Label, LearnOptions, LearnResult, Prediction, Predictor } from '../types.ts';
 import type { Learned, Rejected, Rejection, StreamEvent } from './events.ts';
-import { extend } from './extend.ts';
 import { modelOperator } from './model-operator.ts';
 
 export interface Learner extends Pick<Predictor, 'predict'> {
@@ -22,7 +21,11 @@ export function learnOnline<E extends StreamEvent | Rejection>(
   if (typeof model?.learn !== 'function') {
     throw new TypeError('learnOnline needs an OnlineClassifier; use classify with a model that only predicts');
   }
-  return modelOperator(model, (event: E) => extend(event, predictAndLearn(model, event as StreamEvent)) as Learned<E>);
+  return modelOperator(model, (event: E) => {
+    const { prediction, suspicion } = predictAndLearn(model, event as StreamEvent);
+    // As `extend`, but naming the fields saves a second spread for every event.
+    return { __proto__: Object.prototype, ...event, prediction, suspicion } as unknown as Learned<E>;
+  });
 }
 
 function predictAndLearn(
@@ -31,6 +34,7 @@ function predictAndLearn(
 ): { prediction: Prediction; suspicion: number | null } {
   const { features, label, weight, trusted, late } = event;
   if (label == null) return { prediction: model.predict(features), suspicion: null };
+  if (weight == null && !trusted && !late) return model.learn(features, label);
   // JSON has null for a field that was left out.
   const options = { weight: weight ?? undefined, trusted: trusted ?? undefined, late: late === true };
   const result = model.learn(features, label, options);
