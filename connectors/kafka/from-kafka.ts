@@ -1,5 +1,6 @@
 import { from, Observable, type OperatorFunction, Subscription } from 'rxjs';
-import { checkRange, checkSessionTimeout } from './checks.ts';
+import { checkRange } from '../../src/check-range.ts';
+import { checkSessionTimeout } from './checks.ts';
 import { Connection, checkClientOptions } from './client/connection.ts';
 import { Reader } from './client/reader.ts';
 import { checkTopicName, offsetAt, partitionsOf } from './client/topics.ts';

@@ -1,5 +1,6 @@
+import { outputsFor } from '../learner/classes.ts';
 import { minimise } from './minimise.ts';
-import { outputsFor, softmax } from './scoring.ts';
+import { softmax } from './scoring.ts';
 
 export interface Calibration {
   /** A logit is this times a score. */

@@ -1,9 +1,10 @@
 import type { Arena, Kernels, Table } from '../kernels/arena.ts';
 import type { Classes } from '../learner/classes.ts';
+import { outputsFor } from '../learner/classes.ts';
 import type { Examples } from './examples.ts';
 import type { Layout, Network } from './network.ts';
 import type { Doubles } from './products.ts';
-import { addTokenScores, type Block, outputsFor, scoreColumns } from './scoring.ts';
+import { addTokenScores, type Block, scoreColumns } from './scoring.ts';
 
 export const BLOCK_ROWS = 256;
 

@@ -1,7 +1,7 @@
 import { SnapshotError } from '../errors.ts';
 import { flatRows } from '../features/flat-rows.ts';
 import { Arena, type Kernels, type SavedTable, type Table } from '../kernels/arena.ts';
-import { Classes } from '../learner/classes.ts';
+import { Classes, outputsFor } from '../learner/classes.ts';
 import { DecisionRule } from '../learner/decision.ts';
 import type { OnlineClassifier } from '../learner/online-classifier.ts';
 import type { ClassifierOptions } from '../learner/options.ts';
@@ -11,7 +11,7 @@ import type { Calibration } from './calibration.ts';
 import { Network, type SavedNetwork } from './network.ts';
 import type { ResolvedFitOptions } from './options.ts';
 import type { Doubles } from './products.ts';
-import { addOpinion, addTokenScores, type Block, outputsFor, scoreColumns, softmax } from './scoring.ts';
+import { addOpinion, addTokenScores, type Block, scoreColumns, softmax } from './scoring.ts';
 import { toOnline } from './to-online.ts';
 
 export const BATCH_KIND = 'batch';

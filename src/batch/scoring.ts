@@ -12,11 +12,6 @@ export interface Block {
   count: number;
 }
 
-/** Two classes share one score, whose target is +1 for the first. */
-export function outputsFor(classes: number): number {
-  return classes === 2 ? 1 : classes;
-}
-
 /** Sets `scores` to a row of outputs for each row of the block, leaving out the sparse tokens. */
 export function scoreColumns(
   kernels: Kernels,

@@ -80,7 +80,7 @@ export class Encoder extends Part implements ValueSink {
   }
 
   number(field: Field, value: number): void {
-    if (field.input >= 0 || this.inputOf(field) >= 0) this.raw.values[field.input] = value;
+    if (this.inputOf(field) >= 0) this.raw.values[field.input] = value;
     else this.#addUnplaced(field, value);
   }
 

@@ -42,7 +42,8 @@ export class Schema implements Stateful<Saved> {
   addColumns(names: readonly string[]): void {
     for (const name of names) {
       this.#columns.set(name, this.names.push(name) - 1);
-      const hash = this.#takenHashes.has(hashName(name)) ? hashText(name, 1) : hashName(name);
+      const usual = hashName(name);
+      const hash = this.#takenHashes.has(usual) ? hashText(name, 1) : usual;
       this.#takenHashes.add(hash);
       this.hashes.push(hash);
       this.numericInput.push(-1);

@@ -13,6 +13,11 @@ export function checkLabel(label: unknown): asserts label is Label {
   throw new InputError(`a label must be a string, a finite number or a boolean, not ${given}`);
 }
 
+/** Two classes share one score, whose target is +1 for the first. */
+export function outputsFor(classes: number): number {
+  return classes === 2 ? 1 : classes;
+}
+
 /** The classes in order of first appearance. Labels with the same text are one class. */
 export class Classes implements Stateful<Label[]> {
   /** Replaced, never changed, when a class is added. */

@@ -6,7 +6,7 @@ import { Part, type SavedState } from '../snapshot/state.ts';
 import type { DriftEvent, Label, ModelStats } from '../types.ts';
 import { Blend } from './blend.ts';
 import { Calibrator } from './calibrator.ts';
-import { Classes } from './classes.ts';
+import { Classes, outputsFor } from './classes.ts';
 import { correctAccuracy } from './correct-accuracy.ts';
 import { DecisionRule } from './decision.ts';
 import { tabulateRates } from './flip-rates.ts';
@@ -176,8 +176,7 @@ export class Learner extends Part {
   follow(): void {
     const { heads, struct } = this;
     const { size, labels } = this.classes;
-    // Two classes share one score.
-    const outputs = size === 2 ? 1 : size;
+    const outputs = outputsFor(size);
     heads.resize(outputs);
     for (const name of ['tokenHead', 'tailHead', 'cellHead'] as const) {
       struct[name] = heads[name]?.weights.rows ? heads[name].struct.handle : 0;

@@ -1,7 +1,8 @@
+import { checkRange } from '../../../src/check-range.ts';
 import { type ClassifierOptions, OnlineClassifier, type Prediction, type Predictor } from '../../../src/index.ts';
 import { resolveLimits } from '../../../src/stream/join-checks.ts';
 import type { EventId, JoinLimits } from '../../../src/stream/join-types.ts';
-import { checkRange, checkSessionTimeout } from '../checks.ts';
+import { checkSessionTimeout } from '../checks.ts';
 import { checkClientOptions } from '../client/connection.ts';
 import { checkTopicName } from '../client/topics.ts';
 import type { ClientOptions, KafkaRecord } from '../client/types.ts';

@@ -117,14 +117,6 @@ export function dotFour(vector: usize, a: usize, b: usize, c: usize, d: usize, b
   return sumEach(sa, sb, sc, sd);
 }
 
-/** outᵢ = vector · rowᵢ for `count` rows. */
-export function dotRows(out: usize, vector: usize, bytes: usize, rows: usize, stride: usize, count: i32): void {
-  for (; count >= 4; count -= 4, rows += stride * 4, out += 16) {
-    v128.store(out, dotFour(vector, rows, rows + stride, rows + stride * 2, rows + stride * 3, bytes));
-  }
-  for (; count > 0; count--, rows += stride, out += 4) store<f32>(out, dot(vector, rows, bytes));
-}
-
 // @inline
 export function scale(at: usize, factor: f32, bytes: usize): void {
   const c = splat(factor);

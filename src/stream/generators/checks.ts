@@ -1,9 +1,4 @@
-export function checkRange(name: string, value: number, least: number, most: number = Infinity): void {
-  if (typeof value !== 'number') throw new TypeError(`${name} must be a number, not ${typeof value}`);
-  if (value >= least && value <= most) return;
-  const range = most === Infinity ? `at least ${least}` : `from ${least} to ${most}`;
-  throw new RangeError(`${name} must be ${range}, not ${value}`);
-}
+import { checkRange } from '../../check-range.ts';
 
 export function checkCount(name: string, value: number, least: number): void {
   checkRange(name, value, least);

@@ -1,5 +1,5 @@
+import { checkRange } from '../../check-range.ts';
 import type { Label } from '../../types.ts';
-import { checkRange } from './checks.ts';
 import { drawsFor } from './draws.ts';
 import type { Labelled, Relabelled } from './example.ts';
 import type { Schedule } from './schedules.ts';

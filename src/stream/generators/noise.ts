@@ -1,5 +1,5 @@
+import { checkRange } from '../../check-range.ts';
 import type { Label } from '../../types.ts';
-import { checkRange } from './checks.ts';
 import { drawsFor, pick } from './draws.ts';
 import { type Labelled, type Relabelled, sameClass } from './example.ts';
 import { always, type Schedule } from './schedules.ts';

@@ -1,4 +1,4 @@
-import { checkRange } from './checks.ts';
+import { checkRange } from '../../check-range.ts';
 
 /** How far a change applies at each row, counted from 0: not at all (0), in full (1), or in between. */
 export type Schedule = (row: number) => number;
