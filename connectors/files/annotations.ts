@@ -6,14 +6,15 @@ import { quote } from './errors.ts';
 import type { Annotations, ReadOptions } from './types.ts';
 
 const MOST_REMEMBERED = 10_000;
+const LONGEST_SOURCE = 200;
 const YES = /^(?:true|t|yes|y|x|1|1\.0)$/i;
 const NO = /^(?:false|f|no|n|0|0\.0)$/i;
 
 export function noAnnotations(): Annotations {
-  return { labels: [], truths: [], weights: [], trusted: [], ids: [] };
+  return { labels: [], truths: [], weights: [], trusted: [], sources: [], auditOf: [], ids: [] };
 }
 
-/** Reads the cells that are about a row and not part of it: its labels, weight, trust and id. */
+/** Reads the cells that are about a row and not part of it: its labels, weight, trust, source and id. */
 export class AnnotationReader {
   readonly #cells: CellReader;
   readonly #options: ReadOptions;
@@ -35,10 +36,14 @@ export class AnnotationReader {
     const truth = at.truth === undefined ? undefined : this.#label(row[at.truth]);
     const weight = at.weight === undefined ? undefined : this.#weight(toText(row[at.weight]));
     const trusted = at.trusted === undefined ? undefined : this.#trusted(toText(row[at.trusted]));
+    const source = at.source === undefined ? undefined : this.#source(row[at.source]);
+    const auditOf = at.auditOf === undefined ? undefined : this.#label(row[at.auditOf]);
     if (label !== undefined) into.labels.push(label);
     if (truth !== undefined) into.truths.push(truth);
     if (weight !== undefined) into.weights.push(weight);
     if (trusted !== undefined) into.trusted.push(trusted);
+    if (source !== undefined) into.sources.push(source);
+    if (auditOf !== undefined) into.auditOf.push(auditOf);
     if (at.id === undefined) return;
     const id = row[at.id];
     into.ids.push(typeof id === 'number' ? id : toText(id));
@@ -89,6 +94,15 @@ export class AnnotationReader {
     const weight = this.#cells.value(text) ?? 1;
     if (typeof weight === 'number' && weight >= 0 && weight < Infinity) return weight;
     throw new InputError(`the weight ${quote(text)} is not a number of 0 or more`);
+  }
+
+  #source(value: unknown): string | null {
+    const text = toText(value);
+    if (this.#cells.isGap(text)) return null;
+    if (typeof value !== 'object' && text.length <= LONGEST_SOURCE) return detach(plainText(text));
+    // An event's `source` is read unasked, and may be something else, such as Debezium's record of its database.
+    if (this.#options.source === undefined) return null;
+    throw new InputError(`the source ${quote(text)} is not a name of up to ${LONGEST_SOURCE} characters`);
   }
 
   #trusted(text: string): boolean {

@@ -3,7 +3,7 @@ import { quote, quoteAll } from './errors.ts';
 import { RecurringId } from './recurring-id.ts';
 import type { ReadOptions } from './types.ts';
 
-export const ROLES = ['label', 'truth', 'weight', 'trusted', 'id'] as const;
+export const ROLES = ['label', 'truth', 'weight', 'trusted', 'source', 'auditOf', 'id'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** Names that only ever number the rows, as `fold` gives them. */
@@ -47,7 +47,7 @@ export function expectedNames(options: ReadOptions): string[] {
 }
 
 export function missingColumn(name: string, names: readonly string[], role?: Role): InputError {
-  const remedy = role ? ` Name the right one with --${role}.` : '';
+  const remedy = role ? ` Name the right one with --${role === 'auditOf' ? 'audit-of' : role}.` : '';
   return new InputError(`there is no column ${quote(name)}.${remedy} The columns are ${quoteAll(names)}`);
 }
 

@@ -20,6 +20,8 @@ export const READ_OPTIONS: OptionTable<ReadOptions> = {
   truth: { check: aString },
   weight: { check: aString },
   trusted: { check: aString },
+  source: { check: aString },
+  auditOf: { check: aString },
   id: { check: aString, flag: '--id <column>', help: 'the column that identifies a row (default: found by its name)' },
   ignore: { check: columnNames },
   keep: { check: columnNames, flag: '--keep <columns>', help: 'use these as inputs although they look like row ids' },

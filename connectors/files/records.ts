@@ -11,7 +11,13 @@ import type { Annotations, ReadOptions } from './types.ts';
 export const SAMPLE_ROWS = 200;
 
 /** What an event calls the things beside its features. */
-const EVENT_KEYS: Partial<Record<Role, string>> = { id: 'id', weight: 'weight', trusted: 'trusted' };
+const EVENT_KEYS: Partial<Record<Role, string>> = {
+  id: 'id',
+  weight: 'weight',
+  trusted: 'trusted',
+  source: 'source',
+  auditOf: 'auditOf',
+};
 
 /** Parts records into inputs and annotations. Each is flat, or an event whose inputs are under `features`. */
 export class RecordReader {
@@ -40,8 +46,9 @@ export class RecordReader {
 
     const eventRoles = Object.fromEntries(ROLES.map((role) => [role, options[role] ?? EVENT_KEYS[role]]));
     const outer = findRoles(eventKeys, eventRoles);
-    // When events have a label beside their features, one among the features is an input that shares the name.
-    const innerOptions = { ...options, ...(outer.label !== undefined && { label: undefined }) };
+    // When events have a label or a source beside their features, one among the features is an input that shares the name.
+    const innerOptions = { ...options };
+    for (const role of ['label', 'source'] as const) if (outer[role] !== undefined) innerOptions[role] = undefined;
     const columns = new Columns(names, column, innerOptions);
     if (names.length > 0) columns.checkInputs(names);
     const inner = columns.assign(names);

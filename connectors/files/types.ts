@@ -6,12 +6,16 @@ export type DateOrder = 'dmy' | 'mdy';
 
 /** Column names match whatever their letter case, spaces, hyphens and underscores. In records, a dot reaches into one that is nested. */
 export interface ReadOptions {
-  /** The column of labels. Like `truth`, `weight` and `trusted`, it is never an input. */
+  /** The column of labels. Like the five below, it is never an input. */
   label?: string;
   /** A second column of labels, to score against. */
   truth?: string;
   weight?: string;
   trusted?: string;
+  /** The column that says who gave each label. */
+  source?: string;
+  /** The column that holds, for rows picked at random and checked, the label that they had carried. */
+  auditOf?: string;
   /** The column that identifies a row. By default it is found by its name. */
   id?: string;
   /** Columns to leave out. */
@@ -20,7 +24,7 @@ export interface ReadOptions {
   keep?: readonly string[];
   /** Columns whose cells stay strings, however they look. */
   strings?: readonly string[];
-  /** Columns that must exist, beside those named by `label`, `truth`, `weight`, `trusted` and `id`. */
+  /** Columns that must exist, beside those that the options above name. */
   required?: readonly string[];
   /** The inputs that a model already has. Columns that match them take their spelling. */
   known?: readonly string[];
@@ -63,6 +67,8 @@ export interface Annotations {
   truths: (Label | null)[];
   weights: number[];
   trusted: boolean[];
+  sources: (string | null)[];
+  auditOf: (Label | null)[];
   ids: (string | number)[];
 }
 

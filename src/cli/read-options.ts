@@ -11,7 +11,7 @@ import { note } from './terminal.ts';
 const MOST_NOTES = 20;
 
 /** Beside the flags that are made from the reader's options. */
-export interface ReadFlags {
+export interface ReadFlags extends Pick<ReadOptions, 'source' | 'auditOf'> {
   skipBadRows?: boolean;
 }
 
@@ -28,12 +28,25 @@ export function addReadOptions(command: Command): Command {
     .optionsGroup('Options:');
 }
 
+/** Adds the flags for the columns that say where a label came from. */
+export function addLabelFlags(command: Command): Command {
+  return command
+    .option('--source <column>', 'who gave each label, such as a reviewer or a rule')
+    .option('--audit-of <column>', 'for rows picked at random and checked, the label that they had carried');
+}
+
 /** The reader's options for these flags. Its notes, and any rows that it skips, are told on standard error. */
 export function readOptions(flags: ReadFlags): ReadOptions {
   const onNote = firstFew('further notes are not shown');
   const onSkip = firstFew('further skipped rows are counted but not named');
   const onBadRow = flags.skipBadRows ? (error: RowError): void => onSkip(`skipped ${error.message}`) : undefined;
-  return { ...optionsFrom<ReadOptions>(READ_OPTIONS, flags), onNote, onBadRow };
+  return {
+    ...optionsFrom<ReadOptions>(READ_OPTIONS, flags),
+    source: flags.source,
+    auditOf: flags.auditOf,
+    onNote,
+    onBadRow,
+  };
 }
 
 /** What a model already knows of a file's columns and labels, for the reader to match them to. */

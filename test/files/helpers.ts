@@ -23,7 +23,8 @@ export async function read(content: string | Buffer, options: ReadOptions = {}, 
         );
         const { labels, truths, weights, trusted, ids } = batch;
         const about = { label: labels[at], truth: truths[at], weight: weights[at], trusted: trusted[at], id: ids[at] };
-        rows.push({ line, features: Object.fromEntries(entries), ...about });
+        const origin = { source: batch.sources[at] ?? undefined, auditOf: batch.auditOf[at] ?? undefined };
+        rows.push({ line, features: Object.fromEntries(entries), ...about, ...origin });
       }
     }
   } catch (caught) {
