@@ -6,6 +6,9 @@ export { MAX_RANKED_CLASSES, type ProbabilityStats } from './probability-scores.
 export type { ProbabilitySummary } from './probability-summary.ts';
 export type { CurvePoint, RankingScores } from './ranking.ts';
 export { rejectedEvents } from './rejections.ts';
+export { type ReviewPick, ReviewPicker, type ReviewState } from './review.ts';
+export type { ReviewOptions } from './review-options.ts';
+export { reviewWorth } from './review-worth.ts';
 export {
   type Answer,
   type BaselineGuesses,
