@@ -8,6 +8,9 @@ const LEAST_PROBABILITY = 1e-6;
 /** In rows of the class, or outside it if those are rarer: enough to pin average precision to a point or two. */
 const RECENT_HALF_LIFE = 500;
 const UNSCORED = -1;
+const MOST_UNRANKED_REMEMBERED = 1024;
+/** A class with this many rows may take the ranking of one that has had a single row. */
+const ROWS_TO_DISPLACE = 10;
 
 /** What monitoring shows of a model's probabilities. */
 export interface ProbabilityStats {
@@ -20,6 +23,8 @@ export interface ProbabilityStats {
 /** Log loss, and each class's ranking, over the rows that came with probabilities. */
 export class ProbabilityScores implements ScoreKeeper {
   readonly #rankings = new Map<string, Ranking>();
+  /** The rows of the classes that found no room. */
+  readonly #unranked = new Map<string, number>();
   readonly #halfLife: number;
   #rows = 0;
   #logLossSum = 0;
@@ -47,7 +52,7 @@ export class ProbabilityScores implements ScoreKeeper {
     }
     if (!isAnswered) return;
     const actualText = String(actual);
-    const own = this.#meet(actualText);
+    const own = this.#meet(actualText) ?? this.#displaceOneOff(actualText, 1);
     for (const [text, ranking] of this.#rankings) ranking.add(probabilityIn(probabilities, text), ranking === own);
     this.#logLossSum += lossOf(probabilityIn(probabilities, actualText));
     this.#rows++;
@@ -59,6 +64,8 @@ export class ProbabilityScores implements ScoreKeeper {
     const [texts, width] = [classes.map(String), classes.length];
     for (const text of texts) this.#meet(text);
     const columns = new Map<Label, number>();
+    const columnOfText = new Map(texts.map((text, column) => [text, column]));
+    const rowsOfColumn = texts.map(() => 0);
     const actualColumns = new Int32Array(actual.length).fill(UNSCORED);
     let scored = 0;
     for (let row = 0; row < actual.length; row++) {
@@ -67,18 +74,19 @@ export class ProbabilityScores implements ScoreKeeper {
       let column = columns.get(label);
       if (column === undefined) {
         // A class that the model lacks gets a column past the end.
-        column = texts.indexOf(String(label));
-        if (column < 0) column = texts.push(String(label)) - 1;
+        column = columnOfText.get(String(label)) ?? rowsOfColumn.push(0) - 1;
+        columnOfText.set(String(label), column);
         columns.set(label, column);
         this.#meet(String(label));
       }
       actualColumns[row] = column;
+      rowsOfColumn[column]++;
       this.#logLossSum += lossOf(column < width ? probabilities[row * width + column] : 0);
       scored++;
     }
     // Class by class, so that one histogram at a time is in the cache.
     for (const [text, ranking] of this.#rankings) {
-      const column = texts.indexOf(text);
+      const column = columnOfText.get(text) ?? -1;
       const isGiven = column >= 0 && column < width;
       for (let row = 0; row < actualColumns.length; row++) {
         if (actualColumns[row] === UNSCORED) continue;
@@ -86,6 +94,9 @@ export class ProbabilityScores implements ScoreKeeper {
       }
     }
     this.#rows += scored;
+    for (const [text, column] of columnOfText) {
+      if (rowsOfColumn[column] > 0 && !this.#rankings.has(text)) this.#displaceOneOff(text, rowsOfColumn[column]);
+    }
   }
 
   rankingOf(label: Label): RankingScores {
@@ -107,6 +118,22 @@ export class ProbabilityScores implements ScoreKeeper {
       ranking = new Ranking(this.#rows, this.#halfLife);
       this.#rankings.set(text, ranking);
     }
+    return ranking;
+  }
+
+  /** Keeps junk labels from holding every ranking for good. The class is then scored on its later rows alone. */
+  #displaceOneOff(text: string, newRows: number): Ranking | undefined {
+    const rows = (this.#unranked.get(text) ?? 0) + newRows;
+    if (rows === newRows && this.#unranked.size === MOST_UNRANKED_REMEMBERED) {
+      for (const [other, count] of this.#unranked) if (count === 1) this.#unranked.delete(other);
+      if (this.#unranked.size > MOST_UNRANKED_REMEMBERED / 2) this.#unranked.clear();
+    }
+    this.#unranked.set(text, rows % ROWS_TO_DISPLACE);
+    const oneOff = rows >= ROWS_TO_DISPLACE && [...this.#rankings].findLast(([, { members }]) => members <= 1);
+    if (!oneOff) return undefined;
+    const ranking = new Ranking(0, this.#halfLife);
+    this.#rankings.delete(oneOff[0]);
+    this.#rankings.set(text, ranking);
     return ranking;
   }
 }

@@ -33,6 +33,8 @@ interface Step {
 
 /** How well a class's probability ranks its members above the other rows, from a histogram of each. */
 export class Ranking {
+  /** How many rows of the class there have been. */
+  members = 0;
   /** For each bin, the weight of the others and then of the members. */
   readonly #weights = new Float64Array(2 * BINS);
   /** How many others and members have come since the row weight last changed. */
@@ -51,6 +53,7 @@ export class Ranking {
 
   add(probability: number, isMember: boolean): void {
     const side = +isMember;
+    this.members += side;
     this.#weights[2 * binOf(probability) + side] += this.#rowWeight;
     if (++this.#fresh[side] === this.#halfLife && this.#fresh[1 - side] >= this.#halfLife) this.#halveOlderRows();
   }

@@ -40,6 +40,8 @@ export interface ScoreSummary extends ScoreCounts, ProbabilitySummary {
   baselines: { majority: number | null; lastLabel: number | null };
   /** In order of first appearance. */
   classes: ClassScore[];
+  /** Rows whose labels came once, when there are too many to list as classes. They still count in the totals. */
+  oneOffLabels: number;
   /** `confusion[actual][predicted]`, both indexed like `classes`. Abstentions are in no column. */
   confusion: number[][];
 }
@@ -52,16 +54,18 @@ export interface BaselineGuesses {
 
 /** Classes past this many count in the totals but are not listed, so stray labels cannot fill memory. */
 export const MAX_SCORED_CLASSES = 1024;
+/** More classes of one row than this are junk, such as ids in the label's place. */
+const MOST_ONE_OFFS_LISTED = 20;
 
 interface Tally {
   readonly label: Label;
   readonly text: string;
   /** -1 for a class that is not listed. */
-  readonly index: number;
+  index: number;
   rows: number;
   predicted: number;
   given: number;
-  readonly predictedAs: number[];
+  predictedAs: number[];
 }
 
 /**
@@ -71,7 +75,10 @@ interface Tally {
 export class Scores {
   /** Keyed by each class's text and by each other spelling met, which saves turning numbers into text. */
   readonly #byLabel = new Map<Label, Tally>();
-  readonly #tallies: Tally[] = [];
+  #tallies: Tally[] = [];
+  #forgottenRows = 0;
+  /** Rows to let pass before looking for room again. */
+  #patience = 0;
   readonly #counts: ScoreCounts = { rows: 0, correct: 0, abstentions: 0, majorityCorrect: 0, lastLabelCorrect: 0 };
   readonly #probabilities = new ProbabilityScores();
   #keepers: ScoreKeeper[] = [this.#probabilities];
@@ -83,6 +90,7 @@ export class Scores {
    * pass that as `given`: the baselines then know only what the model knew.
    */
   add(actual: Label, predicted: Answer, given: Label | null = actual): void {
+    this.#makeRoom();
     const tally = this.#tallyOf(actual);
     this.#score(tally, this.#takeAnswer(actual, predicted), this.#majority, this.#last);
     this.#teachBaselines(given === actual ? tally : this.#tallyOrNull(given));
@@ -104,6 +112,7 @@ export class Scores {
     // Filled on first use, so that a class which these rows never mention stays out of the scores.
     const answers: (Tally | undefined)[] = classes.map(() => undefined);
     for (let row = 0; row < predicted.length; row++) {
+      if (this.#makeRoom()) answers.fill(undefined);
       const tally = this.#tallyOrNull(actual[row]);
       if (tally !== null) {
         const index = predicted[row];
@@ -121,6 +130,7 @@ export class Scores {
 
   /** Scores an earlier prediction. The baselines answer as they would have then, without the labels that came since. */
   addLate(actual: Label, predicted: Answer, then: BaselineGuesses): void {
+    this.#makeRoom();
     const tally = this.#tallyOf(actual);
     const answer = this.#takeAnswer(actual, predicted);
     this.#score(tally, answer, this.#tallyOrNull(then.majority), this.#tallyOrNull(then.lastLabel));
@@ -134,7 +144,10 @@ export class Scores {
 
   summary(): ScoreSummary {
     const { rows, correct, abstentions, majorityCorrect, lastLabelCorrect } = this.#counts;
-    const scored = this.#tallies.filter((tally) => tally.rows + tally.predicted > 0);
+    const met = this.#tallies.filter((tally) => tally.rows + tally.predicted > 0);
+    const oneOffs = met.filter((tally) => isOneOff(tally) && tally.rows > 0).length + this.#forgottenRows;
+    const isFlooded = oneOffs > MOST_ONE_OFFS_LISTED;
+    const scored = isFlooded ? met.filter((tally) => !isOneOff(tally)) : met;
     const classes = scored.map(({ label, index, rows, predicted, predictedAs }) => {
       const hits = predictedAs[index] ?? 0;
       const shares = { recall: share(hits, rows), precision: share(hits, predicted) };
@@ -150,6 +163,7 @@ export class Scores {
       baselines: { majority: share(majorityCorrect, rows), lastLabel: share(lastLabelCorrect, rows) },
       ...probabilitySummary(classes, this.#probabilities.logLoss),
       classes,
+      oneOffLabels: isFlooded ? oneOffs : 0,
       confusion: scored.map(({ predictedAs }) => scored.map(({ index }) => predictedAs[index] ?? 0)),
     };
   }
@@ -197,6 +211,23 @@ export class Scores {
     this.#last = given;
   }
 
+  /** Forgets the one-off labels when the table is full, so that a real class can still be listed. Renumbers the rest. */
+  #makeRoom(): boolean {
+    if (this.#tallies.length < MAX_SCORED_CLASSES || this.#patience-- > 0) return false;
+    const kept = this.#tallies.filter((tally) => !isOneOff(tally));
+    for (const tally of kept) tally.predictedAs = kept.map(({ index }) => tally.predictedAs[index] ?? 0);
+    for (const tally of this.#tallies.filter(isOneOff)) {
+      this.#forgottenRows += tally.rows;
+      tally.index = -1;
+    }
+    for (const [label, { index }] of this.#byLabel) if (index < 0) this.#byLabel.delete(label);
+    for (const [index, tally] of kept.entries()) tally.index = index;
+    this.#tallies = kept;
+    // This takes the square of the classes kept, and frees little when they are many.
+    this.#patience = kept.length > MAX_SCORED_CLASSES / 2 ? kept.length ** 2 / 16 : 0;
+    return true;
+  }
+
   #tallyOrNull(label: Label | null | undefined): Tally | null {
     return label == null ? null : this.#tallyOf(label);
   }
@@ -220,9 +251,15 @@ export class Scores {
   }
 }
 
+function isOneOff({ rows, given }: Tally): boolean {
+  return rows <= 1 && given <= 1;
+}
+
 function hit(actual: Tally, guess: Tally | null): number {
-  // A class that is not listed gets a new tally each time, so only its text identifies it.
-  return Number(actual.index < 0 ? actual.text === guess?.text : actual === guess);
+  // A class that is not listed, or was forgotten, gets a new tally, so only its text identifies it.
+  return Number(
+    actual === guess || (guess !== null && (actual.index < 0 || guess.index < 0) && actual.text === guess.text),
+  );
 }
 
 function share(part: number, whole: number): number | null {

@@ -131,7 +131,8 @@ describe('the scores of probabilities', () => {
 
   it('rank a bounded number of classes, and take the log loss of them all', () => {
     const scores = new Scores();
-    for (let label = 0; label < 200; label++) scores.add(label, { label, probabilities: { [label]: 0.5 } });
+    for (let row = 0, label = 0; row < 400; label = ++row % 200)
+      scores.add(label, { label, probabilities: { [label]: 0.5 } });
     const { classes, logLoss } = scores.summary();
     expect(classes.filter(({ auc }) => auc !== null)).toHaveLength(MAX_RANKED_CLASSES);
     expect(logLoss).toBeCloseTo(Math.LN2, 12);

@@ -62,10 +62,43 @@ describe('Scores', () => {
   });
 
   it('lists a bounded number of classes, and still counts every row', () => {
-    const summary = scored(Array.from({ length: 10_000 }, (_, row) => [row, row % 2 ? String(row) : row + 1]));
-    expect(summary.classes).toHaveLength(MAX_SCORED_CLASSES);
+    const summary = scored(Array.from({ length: 10_000 }, (_, row) => [row >> 1, row % 2 ? String(row >> 1) : 0.5]));
+    expect(summary.classes.length).toBeGreaterThan(MAX_SCORED_CLASSES - 5);
+    expect(summary.classes.length).toBeLessThanOrEqual(MAX_SCORED_CLASSES);
     expect(summary).toMatchObject({ rows: 10_000, accuracy: 0.5, abstentions: 0 });
   });
+
+  it.each(['one by one', 'in batches'])(
+    'lists and ranks the real classes, old and new, amid one-off labels, %s',
+    (way) => {
+      const scores = new Scores();
+      const classes = ['old', 'other', 'new'];
+      const labels = Array.from({ length: 20_000 }, (_, row) =>
+        row % 2 ? `id${row}` : classes[(row / 2) % (row < 10_000 ? 2 : 3)],
+      );
+      for (let start = 0; start < labels.length; start += 500) {
+        const [actual, known] = [labels.slice(start, start + 500), classes.slice(0, start < 10_000 ? 2 : 3)];
+        const answers = actual.map((label) => (known.includes(label) ? label : 'old'));
+        const shares = answers.map((answer) => known.map((label) => Number(label === answer)));
+        const predicted = Int32Array.from(answers, (answer) => known.indexOf(answer));
+        if (way === 'in batches') {
+          scores.addMany(actual, { classes: known, predicted, probabilities: Float64Array.from(shares.flat()) });
+        } else {
+          for (const [row, label] of answers.entries())
+            scores.add(actual[row], { label, probabilities: { [label]: 1 } });
+        }
+      }
+      const summary = scores.summary();
+      expect(summary).toMatchObject({ rows: 20_000, accuracy: 0.5, balancedAccuracy: 1, oneOffLabels: 10_000 });
+      expect(summary.classes.map(({ label }) => label)).toEqual(classes);
+      expect(summary.confusion).toEqual([
+        [4167, 0, 0],
+        [0, 4166, 0],
+        [0, 0, 1667],
+      ]);
+      expect(summary.classes[2].auc).toBe(1);
+    },
+  );
 
   it('scores a batch as it scores the rows one by one', () => {
     const classes = ['a', 1, false, 'never'];
