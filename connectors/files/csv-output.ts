@@ -11,6 +11,12 @@ export function csvLine(cells: readonly string[]): string {
   return `${cells.map(csvCell).join(',')}\n`;
 }
 
+export function csvFile(rows: readonly (readonly string[])[]): string {
+  const text = rows.map(csvLine).join('');
+  // Excel needs a byte-order mark to read UTF-8.
+  return /\P{ASCII}/u.test(text) ? `\uFEFF${text}` : text;
+}
+
 /** A header of the program's columns and then a file's, which get a prefix where their names would repeat. */
 export function withOwnColumns(own: readonly string[], theirs: readonly string[]): string[] {
   return [...own, ...theirs.map((name) => (own.includes(name) ? `input_${name}` : name))];

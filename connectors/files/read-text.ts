@@ -6,6 +6,7 @@ import type { RowError } from './errors.ts';
 import { foreignTextFormat } from './formats.ts';
 import { JsonLinesParser, looksLikeJson } from './json-lines.ts';
 import { SAMPLE_ROWS } from './records.ts';
+import { ReviewParser, reviewLayout } from './review-parser.ts';
 import { TableParser } from './table.ts';
 import type { Batch, ReadOptions, RowParser, TextBlock } from './types.ts';
 
@@ -47,7 +48,9 @@ export async function* readText(chunks: AsyncIterable<Buffer>, options: ReadOpti
 /** `failure` is what cut the sample short, if anything did. */
 function parserFor(sample: string, options: ReadOptions, failure: unknown): RowParser {
   try {
-    return looksLikeJson(sample) ? new JsonLinesParser(sample, options) : new TableParser(sample, options);
+    if (looksLikeJson(sample)) return new JsonLinesParser(sample, options);
+    const review = options.label === undefined ? undefined : reviewLayout(sample);
+    return review ? new ReviewParser(review, options) : new TableParser(sample, options);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // A missing column is only a symptom of these. UTF-16 without its mark passes for UTF-8, with a NUL beside each letter.

@@ -74,7 +74,8 @@ export interface Annotations {
 
 /** Consecutive rows of a file. */
 export interface Batch extends Annotations {
-  format: 'table' | 'jsonl';
+  /** A `review` is a table that `hrvfl learn --review` wrote, and gives only the rows that have been checked. */
+  format: 'table' | 'jsonl' | 'review';
   /** The line of the file on which each row starts. In Parquet, the row's number. */
   lines: number[];
   /** Present when the rows can go to `learnMany` and `predictMany` as they are. */

@@ -1,4 +1,5 @@
 import { percent, plural, whole } from '../report/figures.ts';
+import type { AheadScore } from '../report/types.ts';
 import { type ProbabilitySummary, probabilityFields } from '../stream/probability-summary.ts';
 import type { ClassScore, ScoreSummary } from '../stream/scores.ts';
 import type { ModelStats } from '../types.ts';
@@ -13,7 +14,7 @@ export interface Summary
   extends ProbabilitySummary,
     Pick<
       ScoreSummary,
-      'accuracy' | 'balancedAccuracy' | 'answeredAccuracy' | 'abstentions' | 'baselines' | 'confusion'
+      'accuracy' | 'balancedAccuracy' | 'answeredAccuracy' | 'abstentions' | 'baselines' | 'confusion' | 'oneOffLabels'
     > {
   rows: number;
   learned: number;
@@ -23,7 +24,8 @@ export interface Summary
   classes: (ClassScore & { noiseRate: number | null })[];
   recentAccuracy: ModelStats['accuracy'];
   noiseRate: number;
-  suspects: number;
+  ahead: AheadScore | null;
+  suspects: number | null;
   drifts: number;
   driftsAt: number[];
   seconds: number;
@@ -43,6 +45,7 @@ export function summarize(run: LearningRun, rest: Pick<Summary, 'scoredAgainst' 
     scored: scores.rows,
     skipped,
     accuracy: scores.accuracy,
+    ahead: run.ahead.score(scores),
     balancedAccuracy: scores.balancedAccuracy,
     ...probabilityFields(scores),
     answeredAccuracy: scores.answeredAccuracy,
@@ -50,6 +53,7 @@ export function summarize(run: LearningRun, rest: Pick<Summary, 'scoredAgainst' 
     baselines: scores.baselines,
     classes: scores.classes.map((score) => ({ ...score, noiseRate: noiseRates.get(String(score.label)) ?? null })),
     confusion: scores.confusion,
+    oneOffLabels: scores.oneOffLabels,
     recentAccuracy: stats.accuracy,
     noiseRate: stats.noiseRate,
     drifts,
@@ -68,7 +72,7 @@ export function looksSorted({ scored, baselines, classes }: Summary): boolean {
 }
 
 export function formatSummary(summary: Summary): string {
-  const { rows, learned, skipped, baselines, abstentions, driftsAt } = summary;
+  const { rows, learned, skipped, ahead, baselines, abstentions, driftsAt } = summary;
   const extras = [
     rows > learned && `${whole(rows - learned)} not learned from`,
     skipped > 0 && `${whole(skipped)} more skipped as bad`,
@@ -82,6 +86,7 @@ export function formatSummary(summary: Summary): string {
       'Accuracy',
       `${percent(summary.accuracy)} against "${summary.scoredAgainst}", each row scored before it was learned`,
     ],
+    ...(ahead ? [['Accuracy ahead', describeAhead(ahead)]] : []),
     ['Balanced accuracy', percent(summary.balancedAccuracy)],
     // A new model always has no answer for its first row.
     ...(abstentions > 1
@@ -93,11 +98,17 @@ export function formatSummary(summary: Summary): string {
     ],
     ...probabilityLines(summary),
     ...noiseLines(summary.recentAccuracy, summary.noiseRate),
-    ['Suspect labels', whole(summary.suspects)],
+    ['Suspect labels', whole(summary.suspects ?? 0)],
+    ...(summary.oneOffLabels > 0 ? [['One-off labels', `${whole(summary.oneOffLabels)}, not listed as classes`]] : []),
     ['Drifts', summary.drifts > 0 ? `${summary.drifts} (after example ${shown}${more})` : '0'],
   ];
   const classes = summary.classes.map((score) => [...classCells(score), percent(score.noiseRate)]);
   return `${table(figures, 'left')}\n\n${table([[...CLASS_HEADER, 'Noise'], ...classes], 'right')}\n`;
+}
+
+function describeAhead({ accuracy, immediate, meanDistance }: AheadScore): string {
+  const distance = `about ${whole(meanDistance)} rows past the last label`;
+  return `${percent(accuracy)} ${distance}, where it is ${percent(immediate)} right after it: the labels come in runs`;
 }
 
 export function noiseLines(accuracy: ModelStats['accuracy'], noiseRate: number): string[][] {

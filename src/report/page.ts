@@ -79,7 +79,7 @@ function headlines({ summary, recording }: Report): Markup {
           ['Average precision', percent(summary.averagePrecision), positive],
         ]),
     ['Noise rate', percent(recording.noiseRate), `${percent(summary.noiseRate)} at the end`],
-    ['Suspect labels', whole(summary.suspects), 'likelier wrong than right'],
+    ['Suspect labels', whole(summary.suspects ?? 0), 'likelier wrong than right'],
     ['Drifts', whole(summary.drifts), lastDrift === undefined ? '' : `last at example ${whole(lastDrift)}`],
   ];
   const card = ([name, value, note]: (string | Markup)[]): Markup =>

@@ -10,6 +10,15 @@ export interface SuspectRow {
   cells: readonly string[];
 }
 
+/** Accuracy without the latest labels, on a sample of the rows. */
+export interface AheadScore {
+  accuracy: number;
+  /** On the same rows, of the predictions that had every earlier label. */
+  immediate: number;
+  /** How many rows lay between the last label and a prediction, on average. */
+  meanDistance: number;
+}
+
 export interface RunSummary
   extends ProbabilitySummary,
     Pick<ScoreSummary, 'accuracy' | 'balancedAccuracy' | 'baselines' | 'classes' | 'confusion'> {
@@ -18,7 +27,10 @@ export interface RunSummary
   scoredAgainst: string;
   /** The estimate at the end of the run. */
   noiseRate: number;
-  suspects: number;
+  /** Null unless the labels came in runs. */
+  ahead: AheadScore | null;
+  /** Labels more likely wrong than right; null if the model cannot tell. */
+  suspects: number | null;
   drifts: number;
   /** How many examples of the run had been learned at each drift. */
   driftsAt: readonly number[];

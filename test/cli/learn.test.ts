@@ -173,8 +173,11 @@ describe('--suspects', () => {
     for (const { line, given_label, amount } of all) {
       expect(ROWS[Number(line) - 2]).toMatchObject({ label: given_label, features: { amount: Number(amount) } });
     }
-    const right = all.filter(({ line, suggested_label }) => ROWS[Number(line) - 2].truth === suggested_label);
-    expect(right.length / all.length).toBeGreaterThan(0.85);
+    expect(suspicions.at(-1)).toBeLessThan(0.05);
+    const right = all
+      .slice(0, 700)
+      .filter(({ line, suggested_label }) => ROWS[Number(line) - 2].truth === suggested_label);
+    expect(right.length / 700).toBeGreaterThan(0.85);
 
     succeed('learn rows.csv --suspects worst.csv --max-suspects 25');
     expect(parseCsv(read('worst.csv'))).toEqual(all.slice(0, 25));

@@ -3,31 +3,29 @@ import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { quote, quoteAll } from '../../../connectors/files/errors.ts';
 import { EncodingError, loadModel, type ReadOptions, replaceFile } from '../../../connectors/files/index.ts';
+import { REVIEW_COLUMNS } from '../../../connectors/files/review-file.ts';
 import { type ClassifierOptions, FrozenClassifier, OnlineClassifier } from '../../index.ts';
 import { percent, plural, whole } from '../../report/figures.ts';
-import { Recorder } from '../../report/recorder.ts';
-import { SUSPECTS_SHOWN } from '../../report/types.ts';
+import { REVIEW_OPTIONS } from '../../stream/review-options.ts';
 import { checkDestinations } from '../destinations.ts';
 import { FileError } from '../file-error.ts';
+import { Findings, type FindingsFlags } from '../findings.ts';
 import { count, positive } from '../flag-values.ts';
 import { abortOnClosedOutput, abortOnInterrupt } from '../interrupt.ts';
-import { actualLabels, LearningRun } from '../learning-run.ts';
+import { LearningRun } from '../learning-run.ts';
 import { ModelDestination } from '../model-destination.ts';
 import { addModelOptions, checkSavedOptions, labelsNamedIn, modelOptions } from '../model-options.ts';
-import { addReadOptions, columnsOf, inputOf, type ReadFlags, readOptions } from '../read-options.ts';
+import { addFlags } from '../option-flags.ts';
+import { addLabelFlags, addReadOptions, columnsOf, inputOf, type ReadFlags, readOptions } from '../read-options.ts';
 import { guardTask } from '../same-task.ts';
 import { formatSummary, looksSorted, type Summary, summarize } from '../summary.ts';
-import { Suspects } from '../suspects.ts';
 import { note, showProgress } from '../terminal.ts';
 
-interface Flags extends ReadFlags, Pick<ReadOptions, 'truth' | 'weight' | 'trusted'> {
+interface Flags extends ReadFlags, FindingsFlags, Pick<ReadOptions, 'truth' | 'weight' | 'trusted'> {
   label: string;
   model?: string;
   force?: boolean;
   saveEvery: number;
-  suspects?: string;
-  maxSuspects: number;
-  report?: string;
   late?: boolean;
   json?: boolean;
 }
@@ -39,12 +37,15 @@ export function define(command: Command): void {
     .option('-l, --label <column>', 'the labels to learn from', 'label')
     .option('--truth <column>', 'score against these labels instead; the model never sees them')
     .option('--weight <column>', 'how many examples each row counts as')
-    .option('--trusted <column>', 'true where the label is known to be right')
+    .option('--trusted <column>', 'true where the label is known to be right');
+  addLabelFlags(command)
     .option('-m, --model <file>', 'resume from this file if it exists, and save to it')
     .option('--force', 'resume although the labels look like those of another task')
     .option('--save-every <seconds>', 'how often to save during a long run', positive, 60)
     .option('--suspects <file>', 'write the rows whose labels look wrong as CSV, worst first')
     .option('--max-suspects <rows>', 'how many of the worst to write', count, 10_000)
+    .option('--review <file>', 'write the rows most worth checking as CSV; fill in checked_label and learn that file');
+  addFlags(command, REVIEW_OPTIONS)
     .option('--report <file>', 'write a self-contained HTML report')
     .option('--late', "don't lean on the last few labels: the model will predict long before labels come")
     .option('--json', 'print the results as one JSON object');
@@ -52,10 +53,19 @@ export function define(command: Command): void {
 }
 
 async function learn(file: string | undefined, flags: Flags): Promise<void> {
+  if (flags.review === undefined && (flags.budget ?? flags.auditShare) !== undefined) {
+    throw new Error('--budget and --audit-share need --review, which names the file to write');
+  }
   const input = inputOf(file);
   checkDestinations(
     { 'the input': input.file },
-    { '--model': flags.model, '--suspects': flags.suspects, '--report': flags.report, 'standard output': 1 },
+    {
+      '--model': flags.model,
+      '--suspects': flags.suspects,
+      '--review': flags.review,
+      '--report': flags.report,
+      'standard output': 1,
+    },
   );
   const wanted = modelOptions(flags);
   const destination = flags.model === undefined ? undefined : new ModelDestination(flags.model);
@@ -69,15 +79,13 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
   const reading = { ...readOptions(flags), ...columnsOf(model), label, truth, weight, trusted, required, signal };
 
   const run = new LearningRun(model);
-  const suspects = new Suspects(Math.max(flags.suspects ? flags.maxSuspects : 0, flags.report ? SUSPECTS_SHOWN : 0));
-  const recorder = new Recorder();
+  const findings = new Findings(flags);
   const progress = showProgress();
   let savedAt = 0;
   let failure: string | undefined;
   try {
-    for await (const [batch, result] of run.learn(input.source, reading, flags.late ?? false)) {
-      suspects.add(batch, result);
-      if (flags.report) recorder.addMany(actualLabels(batch), result, batch.labels);
+    for await (const learned of run.learn(input.source, reading, flags.late ?? false)) {
+      findings.add(learned);
       progress.update(() => describeProgress(run));
       if (destination && run.learned > 0 && run.seconds - savedAt >= flags.saveEvery) {
         savedAt = run.seconds;
@@ -104,27 +112,17 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
   checkTask?.();
 
   const complete = !failure && !signal.aborted;
-  const summary = summarize(run, { scoredAgainst: truth ?? label, suspects: suspects.count, complete });
+  const scoredAgainst = run.isReview ? REVIEW_COLUMNS.checked : (truth ?? label);
+  const summary = summarize(run, { scoredAgainst, suspects: findings.likelyWrong, complete });
   // The model goes first, and no file that fails to be written keeps the others back.
   const saved = await attempt(flags.model, async () => destination?.save(model));
-  await attempt(flags.suspects, (path) => replaceFile(path, suspects.toCsv(flags.maxSuspects)));
-  await attempt(flags.report, async (path) => {
-    const { renderReport } = await import('../../report/page.ts');
-    const about = {
-      source: basename(input.name),
-      summary,
-      againstTruth: truth !== undefined,
-      columns: suspects.header,
-      curve: summary.positiveClass === null ? [] : run.scores.curve(summary.positiveClass),
-    };
-    await replaceFile(
-      path,
-      renderReport({ ...about, recording: recorder.recording(), suspects: suspects.worst(SUSPECTS_SHOWN) }),
-    );
-  });
+  await attempt(flags.suspects, (path) => replaceFile(path, findings.suspectsFile(summary)));
+  await attempt(flags.review, (path) => replaceFile(path, findings.reviewFile()));
+  const about = { source: basename(input.name), againstTruth: truth !== undefined || run.isReview };
+  await attempt(flags.report, async (path) => replaceFile(path, await findings.reportFile(summary, run.scores, about)));
   process.stdout.write(flags.json ? `${JSON.stringify(summary)}\n` : formatSummary(summary));
 
-  noteSurprises(summary, model, flags);
+  noteSurprises(summary, run, flags);
   const kept = `Stopped after learning ${plural(run.learned, 'row')}${saved ? `, which ${flags.model} keeps` : ''}`;
   if (failure) throw new Error(`${failure}\n${kept}.`);
   if (signal.aborted) note(`interrupted. ${kept}.`);
@@ -144,11 +142,13 @@ async function openModel(path: string | undefined, wanted: ClassifierOptions): P
   return model;
 }
 
-function noteSurprises(summary: Summary, model: OnlineClassifier, flags: Flags): void {
-  if (flags.suspects && summary.suspects > flags.maxSuspects) {
+function noteSurprises(summary: Summary, { model, isReview }: LearningRun, flags: Flags): void {
+  if (flags.suspects && (summary.suspects ?? 0) > flags.maxSuspects) {
     note(`${flags.suspects} has the worst ${whole(flags.maxSuspects)} suspects (--max-suspects allows more)`);
   }
-  if (looksSorted(summary)) {
+  if (isReview) {
+    note('most rows of a review were picked for being hard, so these scores are lower than the model deserves');
+  } else if (looksSorted(summary)) {
     note(
       'the rows look sorted by class, which flatters the scores and leaves a model that knows mostly the last class. ' +
         'Shuffle them, or use hrvfl fit',
