@@ -4,6 +4,7 @@ import { checkLabel } from '../labels/classes.ts';
 import type { GivenLabel } from './join-types.ts';
 
 const MAX_ID_LENGTH = 1024;
+const MAX_SOURCE_LENGTH = 200;
 
 /** The text by which the join knows an id. Throws an InputError for one that it cannot use. */
 export function idText(id: unknown): string {
@@ -30,12 +31,19 @@ export function checkGivenLabel(given: GivenLabel): void {
   checkLabel(given?.label);
   checkWeight(given.weight ?? 1);
   checkTrusted(given.trusted);
+  checkSource(given.source);
+  if (given.auditOf != null) checkLabel(given.auditOf);
 }
 
 /** In a record it is data, so a bad one rejects the record and does not end the stream. */
 export function checkTrusted(trusted: unknown): void {
   if (trusted == null || typeof trusted === 'boolean') return;
   throw new InputError(`"trusted" must be true or false, not ${kindOf(trusted)}`);
+}
+
+function checkSource(source: unknown): void {
+  if (source == null || (typeof source === 'string' && source.length <= MAX_SOURCE_LENGTH)) return;
+  throw new InputError(`a source must be a string of up to ${MAX_SOURCE_LENGTH} characters`);
 }
 
 function kindOf(value: unknown): string {

@@ -10,6 +10,16 @@ export interface GivenLabel {
   label: Label;
   weight?: number;
   trusted?: boolean;
+  /** Who gave it. Each source's label for an event counts, and a source can correct only its own. */
+  source?: string;
+  /** For a label from a random audit, the label that the event had carried. It counts beside that one. */
+  auditOf?: Label;
+}
+
+/** An event's latest label, and the latest from each other source or audit. */
+export interface Labels<L> {
+  readonly label: L;
+  readonly others?: readonly L[];
 }
 
 /** What the join holds for one id. It is plain JSON if the event and the label are. */
@@ -19,9 +29,9 @@ export type JoinEntry<E, L> = {
   /** Its place in the order of arrival. */
   readonly sequence: number;
 } & ( // With a default label, a label that has come is held here until the event matures.
-  | { readonly state: 'waiting'; readonly event: E; readonly label?: L; readonly delay?: number }
-  | { readonly state: 'early'; readonly label: L }
-  | { readonly state: 'joined'; readonly event: E; readonly label: L; readonly eventTime: number }
+  | ({ readonly state: 'waiting'; readonly event: E; readonly delay?: number } & Partial<Labels<L>>)
+  | ({ readonly state: 'early' } & Labels<L>)
+  | ({ readonly state: 'joined'; readonly event: E; readonly eventTime: number } & Labels<L>)
   // Only the id of an event that gave up waiting, so that its label is known to be late rather than early.
   | { readonly state: 'expired' }
 );
@@ -58,19 +68,18 @@ export type JoinDrop<E, L> =
   | { reason: 'unlabelled' | 'evicted'; id: string; event: E }
   | { reason: 'unmatched' | 'expired'; id: string; label: L };
 
-/** An example to learn from. */
-export interface JoinMatch<E, L> {
+/** An example to learn from, and one more for each of `others`. */
+export interface JoinMatch<E, L> extends Labels<L> {
   outcome: 'matched' | 'corrected';
   event: E;
-  label: L;
   /** Milliseconds from the event to this label; 0 if the label came first. */
   delay: number;
 }
 
 /** An event that has waited out the time limit of a join with a default label: an example to learn from. */
 export type Matured<E, L> = { event: E; delay: number } & (
-  | { outcome: 'matched'; label: L }
-  | { outcome: 'defaulted'; label: GivenLabel }
+  | ({ outcome: 'matched' } & Labels<L>)
+  | ({ outcome: 'defaulted' } & Labels<GivenLabel>)
 );
 
 /** `held`: the event has its label, and both wait until it matures. */
@@ -89,7 +98,7 @@ export interface JoinCounts {
   early: number;
   duplicateEvents: number;
   duplicateLabels: number;
-  /** Labels that changed an earlier one, or raised it to trusted. */
+  /** Further labels that were no repeat: changed, raised to trusted, from another source or from an audit. */
   corrections: number;
   /** Labels that came after their event had given up, or lie more than `ttl` from it. */
   expired: number;

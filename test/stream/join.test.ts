@@ -141,6 +141,46 @@ describe('outcomes', () => {
   });
 });
 
+describe('with several sources', () => {
+  const [rule, person] = [
+    { ...a, source: 'rule' },
+    { ...a, source: 'person' },
+  ];
+  const audit = { ...a, auditOf: 'a' };
+
+  it('gives one label for each source and audit, and knows the repeats of each', () => {
+    const join = new LabelJoin();
+    join.addEvent(1, event(1), 0, a);
+    const outcomes = [rule, person, audit, a, rule, audit, { ...rule, ...b }].map((label) =>
+      join.addLabel(1, label, 1),
+    );
+    expect(outcomes.map(({ label }) => label)).toEqual([rule, person, audit, ...Array(3), { ...rule, ...b }]);
+  });
+
+  it("holds them all until the event comes, and outranks only the same source's label on it", () => {
+    const join = new LabelJoin();
+    for (const id of [1, 2, 3]) for (const label of [rule, person]) join.addLabel(id, label, 0);
+    expect(join.addEvent(1, event(1), 1, b)).toMatchObject({ label: person, others: [rule, b] });
+    expect(join.addEvent(2, event(1), 1, { ...rule, ...b })).toMatchObject({ label: person, others: [rule] });
+    expect(join.addLearned(3, event(1), a, 1)).toMatchObject({ label: person, others: [rule] });
+  });
+
+  it('lets an event that two report weigh as much as one that is silent', () => {
+    const join = new LabelJoin({ defaultLabel: 'b', ttl: 5 });
+    join.addEvent(1, event(1), 0, rule);
+    join.addLabel(1, person, 1);
+    expect(join.advance(6)).toMatchObject([{ label: { ...person, weight: 0.5 }, others: [{ ...rule, weight: 0.5 }] }]);
+  });
+
+  it('reports each label that it gives up', () => {
+    const { join, drops } = watched({ ttl: 5 });
+    for (let source = 0; source < 70; source++) join.addLabel(1, { ...a, source: String(source) }, 0);
+    expect(drops).toHaveLength(6);
+    join.advance(6);
+    expect(new Set(drops.map(({ label }) => label.source)).size).toBe(70);
+  });
+});
+
 describe('past its room', () => {
   /** One event a tick. Gives the share of the labels, after the first 3,000 ticks, that met their events. */
   function matchedShare(options, delayOf, ticks = 12_000) {
