@@ -39,6 +39,15 @@ export class Codes {
     this.#hasCategories = false;
   }
 
+  /** Pairs of a column and the hash of its category. */
+  pack(): number[] {
+    const pairs: number[] = [];
+    for (let column = 0, { values, columns } = this.#categories; column < columns; column++) {
+      if (values[column] !== 0) pairs.push(column, values[column]);
+    }
+    return pairs;
+  }
+
   /** Of several tags, the least hash stands for the column, whatever their order. */
   addCategory(column: number, hash: number): void {
     if (column < 0 || column >= this.row.columns) return;

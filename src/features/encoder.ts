@@ -5,6 +5,7 @@ import type { EncoderModel, EncoderTrainer } from '../snapshot/feature-schemas.t
 import { Codes } from './codes.ts';
 import type { ColumnRoles, Field } from './fields.ts';
 import { Grams } from './grams.ts';
+import { checkPackedRow, packRow, unpackRow } from './packed-row.ts';
 import { RecordWalker, type ValueSink } from './record-walker.ts';
 import { Scaler } from './scaler.ts';
 import { Schema } from './schema.ts';
@@ -85,6 +86,23 @@ export class Encoder implements ValueSink {
   learn(): void {
     this.admit();
     this.scaler.observe();
+  }
+
+  /** The record in hand, to keep and `unpack` later. */
+  pack(): Int32Array {
+    return packRow(this);
+  }
+
+  /** Makes a packed record the one in hand, on today's scales. It brings nothing to admit. */
+  unpack(row: Int32Array): void {
+    this.#begin();
+    unpackRow(this, row);
+    this.scaler.scale();
+  }
+
+  /** Throws unless a stored row fits this encoder's inputs and tokens. */
+  checkPacked(row: Int32Array): void {
+    checkPackedRow(this, row);
   }
 
   saveModel(): EncoderModel {

@@ -6,7 +6,7 @@ import { shapeOfNumber } from './words.ts';
 
 const EDGE = 0x20;
 /** Repeats count once, so a record may offer more grams than a head takes. */
-const MOST_GRAMS = 2 * KEYS_A_ROW;
+export const MOST_GRAMS = 2 * KEYS_A_ROW;
 
 export interface Text {
   field: Field;
@@ -37,8 +37,7 @@ export class Grams {
   }
 
   clear(): void {
-    if (this.texts.length === 0) return;
-    this.texts.length = 0;
+    if (this.texts.length > 0) this.texts.length = 0;
     this.list.count = 0;
   }
 
@@ -49,6 +48,15 @@ export class Grams {
     let count = 0;
     for (let i = 0; i < texts.length; i++) this.#ends[i] = count = writeGrams(this.#values.values, count, texts[i]);
     this.list.count = count;
+  }
+
+  pack(): Int32Array {
+    return this.#values.values.subarray(0, this.list.count);
+  }
+
+  unpack(grams: Int32Array): void {
+    this.#values.values.set(grams);
+    this.list.count = grams.length;
   }
 
   ofText(index: number): Int32Array {

@@ -41,7 +41,6 @@ export class Tokens {
   }
 
   clear(): void {
-    if (this.#length === 0) return;
     this.#length = 0;
     this.list.count = 0;
     this.categories.count = 0;
@@ -57,8 +56,7 @@ export class Tokens {
 
   /** Finds the tokens' slots, and sets their indicators in the raw row. */
   resolve(raw: Table<Float64Array>): void {
-    if (this.#length > this.slots.columns)
-      for (const table of [this.slots, this.#categoryHashes]) table.reshape(1, this.#length);
+    this.#makeRoom(this.#length);
     const slots = this.slots.values;
     const categoryHashes = this.#categoryHashes.values;
     let categories = 0;
@@ -107,6 +105,22 @@ export class Tokens {
     const fields = new Map<number, Field>();
     for (let i = 0; i < this.#length; i++) if (this.#isCategory[i]) fields.set(this.#hashes[i], this.#fields[i]);
     return fields;
+  }
+
+  pack(): [slots: Int32Array, categories: Int32Array] {
+    return [this.slots.values.subarray(0, this.count), this.#categoryHashes.values.subarray(0, this.categories.count)];
+  }
+
+  unpack(slots: Int32Array, categories: Int32Array): void {
+    this.#makeRoom(Math.max(slots.length, categories.length));
+    this.slots.values.set(slots);
+    this.list.count = slots.length;
+    this.#categoryHashes.values.set(categories);
+    this.categories.count = categories.length;
+  }
+
+  #makeRoom(tokens: number): void {
+    if (tokens > this.slots.columns) for (const table of [this.slots, this.#categoryHashes]) table.reshape(1, tokens);
   }
 
   #located(positions: readonly number[]): { slot: number; field: Field }[] {
