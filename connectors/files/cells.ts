@@ -1,6 +1,8 @@
 import { InputError } from '../../src/errors.ts';
-import { findDateOrder, isDateInSomeOrder, parseDate } from './dates.ts';
-import { findDecimalMark, type NumberStyle, PLAIN, parseNumber } from './numbers.ts';
+import { PLAIN } from '../../src/features/values/numbers.ts';
+import { parseBothWays } from '../../src/features/values/times.ts';
+import { findDateOrder, parseDate } from './dates.ts';
+import { findDecimalMark, type NumberStyle, numberIn } from './numbers.ts';
 import type { DateOrder, ReadOptions } from './types.ts';
 
 export type Value = number | boolean | string | Date | null;
@@ -56,7 +58,7 @@ export class CellReader implements NumberStyle {
 
   #value(text: string): Value {
     if (this.isGap(text)) return null;
-    if (/[\d０-９]/.test(text)) return parseNumber(text, this) ?? parseDate(text, this.#dates) ?? plainText(text);
+    if (/[\d０-９]/.test(text)) return numberIn(text, this) ?? parseDate(text, this.#dates) ?? plainText(text);
     if (!this.#gaps && INPUT_GAPS.test(text)) return null;
     if (/^(?:true|false)$/i.test(text)) return text.length === 'true'.length;
     return plainText(text);
@@ -66,7 +68,7 @@ export class CellReader implements NumberStyle {
 /** Whether at least half of a column's values are words. Such a column has no say in how the file spells the others. */
 export function holdsText(sample: readonly string[], options: ReadOptions): boolean {
   const cells = new CellReader({ missing: options.missing, decimal: '.' }, [], ',');
-  const values = sample.map((cell) => (LIKE_A_NUMBER.test(cell) || isDateInSomeOrder(cell) ? 0 : cells.value(cell)));
+  const values = sample.map((cell) => (LIKE_A_NUMBER.test(cell) || parseBothWays(cell) ? 0 : cells.value(cell)));
   const words = values.filter((value) => typeof value === 'string').length;
   return words > 0 && 2 * words >= values.filter((value) => value !== null).length;
 }

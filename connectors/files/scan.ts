@@ -1,5 +1,5 @@
+import { PLAIN } from '../../src/features/values/numbers.ts';
 import { countLines } from './blocks.ts';
-import { PLAIN } from './numbers.ts';
 
 const MINUS = 45;
 const ZERO = 48;

@@ -1,7 +1,8 @@
+import type { DecimalMark } from '../../src/features/values/numbers.ts';
 import type { Features, Label } from '../../src/types.ts';
 import type { RowError } from './errors.ts';
 
-export type DecimalMark = '.' | ',';
+export type { DecimalMark };
 export type DateOrder = 'dmy' | 'mdy';
 
 /** Column names match whatever their letter case, spaces, hyphens and underscores. In records, a dot reaches into one that is nested. */
