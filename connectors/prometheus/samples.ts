@@ -9,8 +9,11 @@ export function unlabelled(values: Partial<Record<MetricName, number | Buckets>>
   return Object.entries(values).map(([metric, value]) => ({ metric: metric as MetricName, value }));
 }
 
-export function labelled(metric: MetricName, label: string, values: Record<string, number>): Sample[] {
-  return Object.entries(values).map(([name, value]) => ({ metric, labels: { [label]: name }, value }));
+/** A null has no series. */
+export function labelled(metric: MetricName, label: string, values: Record<string, number | null>): Sample[] {
+  return Object.entries(values).flatMap(([name, value]) =>
+    value === null ? [] : [{ metric, labels: { [label]: name }, value }],
+  );
 }
 
 export function hitSamples(metric: MetricName, hits: Omit<ScoreCounts, 'rows' | 'abstentions'>): Sample[] {
