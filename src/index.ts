@@ -1,5 +1,6 @@
 export { InputError, SnapshotError } from './errors.ts';
 export type { Activation } from './features/activations.ts';
+export type { InputHealth, InputStatus } from './health/types.ts';
 export { checkExample } from './learner/checks.ts';
 export { correctAccuracy } from './learner/correct-accuracy.ts';
 export type { Loss } from './options/losses.ts';
@@ -10,3 +11,4 @@ export type { ModelTotals } from './learner/totals.ts';
 export { LIMITS } from './limits.ts';
 export { restoreModel } from './restore.ts';
 export type * from './types.ts';
+export { type OptionChanges, withOptions } from './with-options.ts';

@@ -28,6 +28,10 @@ export interface LearnOptions {
    * labels, which it would not have when it predicts.
    */
   late?: boolean;
+  /** Who gave the label, such as an annotator or a rule. With `auditOf`, who gave that one. */
+  source?: string;
+  /** The row was picked at random and checked, and had carried this label. Implies `trusted`. */
+  auditOf?: Label;
 }
 
 export interface LearnResult {
@@ -52,6 +56,8 @@ export interface ManyOptions {
 export interface LearnManyOptions extends ManyOptions {
   weights?: ArrayLike<number>;
   trusted?: ArrayLike<boolean | number>;
+  sources?: ArrayLike<string | null | undefined>;
+  auditOf?: ArrayLike<Label | null | undefined>;
   late?: boolean;
 }
 
@@ -84,16 +90,57 @@ export interface ClassStats {
   noiseRate: number;
 }
 
+export interface SourceStats {
+  source: string;
+  /** How many labels it has given. */
+  labels: number;
+  /** The estimated recent share of them that are wrong. */
+  noiseRate: number;
+  /** Whether it errs so much more than the others that its labels, or those of one class, count for little. */
+  isBad: boolean;
+  /** Its own habit, if it has one: of the rows that it labels `given`, the share `rate` are of the class `truth`. */
+  confusion: { truth: Label; given: Label; rate: number } | null;
+}
+
+/** An estimate, and the range that holds the real value 95 times in 100. */
+export interface Interval {
+  estimate: number;
+  low: number;
+  high: number;
+}
+
+export interface AuditStats {
+  labels: number;
+  /** The share of the given labels that are wrong. */
+  noiseRate: Interval;
+  /** Against the true labels. */
+  accuracy: Interval;
+}
+
 export interface ModelStats {
   examples: number;
   trustedExamples: number;
   /** Distinct input names seen, up to the limit. */
   inputs: number;
   classes: ClassStats[];
-  /** The estimated recent share of wrong labels. */
+  /**
+   * The recent share of wrong labels, if `audit` is there. If not, the share that the model can see to be inconsistent,
+   * which may be far smaller.
+   */
   noiseRate: number;
-  /** Recent accuracy against the labels as given, and its estimate against the true ones. Null before any score. */
-  accuracy: { observed: number; corrected: number } | null;
+  /**
+   * Recent accuracy against the labels as given, and its estimate against the true ones, which is null unless audits or
+   * plainly even noise support one. The whole is null before any score.
+   */
+  accuracy: { observed: number; corrected: number | null } | null;
+  /** Null until there are 30 audits. */
+  audit: AuditStats | null;
+  /** Those with the most labels first. */
+  sources: SourceStats[];
+  /** False while the answers are no better than chance, when suspicion says nothing. */
+  canSuspect: boolean;
+  /** Labels of sorted batches that still wait to be mixed in, and labels so far of classes that were not taken in. */
+  setAside: { batched: number; unknown: number };
   drifts: number;
 }
 

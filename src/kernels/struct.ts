@@ -29,3 +29,8 @@ export function fieldsOf<S extends Struct, Name extends keyof S>(struct: S, ...n
 export function setFields<S extends Struct, Name extends keyof S>(struct: S, fields: Pick<S, Name>): void {
   Object.assign(struct, fields);
 }
+
+/** Points fields of a struct at tables or other structs. */
+export function link<S extends Struct, Name extends keyof S>(struct: S, parts: Record<Name, { handle: Handle }>): void {
+  for (const name in parts) Object.assign(struct, { [name]: parts[name].handle });
+}

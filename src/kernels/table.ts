@@ -84,6 +84,16 @@ export class Table<V extends Values = Float32Array> {
     if (rows * this.stride > this.#capacity) this.#relocate(rows * this.stride);
   }
 
+  dropRow(index: number): void {
+    this.values.copyWithin(index * this.stride, (index + 1) * this.stride, this.rows * this.stride);
+    this.reshape(this.rows - 1, this.columns);
+  }
+
+  dropColumn(index: number): void {
+    for (let row = 0; row < this.rows; row++) this.row(row).copyWithin(index, index + 1);
+    this.reshape(this.rows, this.columns - 1);
+  }
+
   row(index: number): V {
     return this.values.subarray(index * this.stride, index * this.stride + this.columns) as V;
   }

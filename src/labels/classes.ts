@@ -32,6 +32,10 @@ export class Classes {
     return this.#keys.length;
   }
 
+  get hasRoom(): boolean {
+    return this.size < LIMITS.classes;
+  }
+
   /** The class's index, or -1 for a label that is valid but new. */
   indexOf(label: unknown): number {
     const index = this.#indices.get(label as Label);
@@ -52,6 +56,15 @@ export class Classes {
     // A computed key in a literal is an own property, even when it is `__proto__`.
     this.#blank = { ...this.#blank, [String(label)]: 0.5 };
     return index;
+  }
+
+  remove(index: number): void {
+    const labels = this.labels.toSpliced(index, 1);
+    this.labels = Object.freeze([]);
+    this.#keys.length = 0;
+    this.#indices.clear();
+    this.#blank = {};
+    for (const label of labels) this.add(label);
   }
 
   /** A plain object with one value for each class, keyed by the label's text. */

@@ -36,6 +36,7 @@ export class Blend extends SoftmaxFilter {
     const noise = this.lanes.length > 0 ? this.evenNoise : undefined;
     const joining = lanes.filter(({ name }) => this.laneOf(name) < 0);
     super.setLanes([...lanes, { name: NOISE, prior: this.#tuning.noisePrior, isLogit: true }]);
+    this.struct.noiseLane = this.noiseLane;
     if (noise !== undefined) this.struct.noise = noise;
     if (this.struct.labels < this.#tuning.blend.youngLabels) return;
     for (const { name, prior } of joining) this.setPrior(this.laneOf(name), { ...prior, mean: 0 });

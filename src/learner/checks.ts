@@ -3,6 +3,9 @@ import { RecordWalker } from '../features/record-walker.ts';
 import { LEAST_WEIGHT } from '../kernels/binary.ts';
 import { LIMITS } from '../limits.ts';
 import { checkLabel } from '../labels/classes.ts';
+import { LONGEST_SOURCE } from '../labels/sources.ts';
+import type { ResolvedOptions } from '../options/classifier.ts';
+import type { Label, LearnOptions } from '../types.ts';
 
 const ignore = (): void => {};
 const walker = new RecordWalker(
@@ -19,6 +22,19 @@ export function checkExample(features: unknown, label?: unknown): void {
 /** An example that weighs nothing is only predicted. */
 export function teaches(weight: number): boolean {
   return Math.fround(weight) >= LEAST_WEIGHT;
+}
+
+export function checkAllowed({ classes }: ResolvedOptions, label: Label): void {
+  if (!classes || classes.some((allowed) => String(allowed) === String(label))) return;
+  const listed = classes.length > 10 ? `${classes.slice(0, 10).join(', ')}, …` : classes.join(', ');
+  throw new InputError(`the label "${label}" is not one of the classes ${listed}`);
+}
+
+export function checkAnnotations({ source, auditOf }: LearnOptions): void {
+  if (auditOf !== undefined) checkLabel(auditOf);
+  if (source === undefined || (typeof source === 'string' && source.length <= LONGEST_SOURCE)) return;
+  const given = typeof source === 'string' ? `one of ${source.length}` : `of type ${typeof source}`;
+  throw new InputError(`a source must be a string of at most ${LONGEST_SOURCE} characters, not ${given}`);
 }
 
 export function checkWeight(weight: unknown): void {

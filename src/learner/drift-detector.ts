@@ -21,6 +21,12 @@ export class DriftDetector {
     });
   }
 
+  /** Forgets the young head's leads and the usual rate of mistakes, after a drift. */
+  reset(): void {
+    this.#leads.clear();
+    setFields(this.struct, { rows: 0, excess: 0, grace: 0 });
+  }
+
   save(): DriftTrainer {
     const { [SlowLane.Steady]: steady, [SlowLane.Supple]: supple, [SlowLane.Robust]: robust } = this.#leads.values;
     const sums = fieldsOf(this.struct, 'rows', 'mistakeRate', 'excess', 'grace');

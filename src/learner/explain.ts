@@ -2,6 +2,8 @@ import { Lead } from '../kernels/binary.ts';
 import type { Explanation } from '../types.ts';
 import { Attribution, type Contrast } from './attribution.ts';
 import type { Engine } from './engine.ts';
+import type { HeadSet } from './heads/head-set.ts';
+import type { SoftmaxFilter } from './softmax-filter.ts';
 
 function dot(a: Float32Array, b: Float64Array): number {
   let sum = 0;
@@ -53,14 +55,14 @@ function inputEffects(engine: Engine, attribution: Attribution): Float64Array {
 }
 
 /** The chosen class's likeliest rival, the reported log-odds against it, and how the outputs make those up. */
-function contest({ classes, decision, answer, blend }: Engine): { rival: number; logOdds: number; contrast: Contrast } {
+function contest({ classes, decision, answer }: Engine): { rival: number; logOdds: number; contrast: Contrast } {
   const { chosen } = decision.struct;
   let rival = chosen === 0 ? 1 : 0;
   for (let i = 0; i < classes.size; i++) if (i !== chosen && answer.logit(i) > answer.logit(rival)) rival = i;
   const logOdds = Math.log(decision.probabilities.values[chosen] / decision.probabilities.values[rival]);
   // Doubt about the noise flattens the reported odds, and every effect with them.
   const flattening = logOdds / (answer.logit(chosen) - answer.logit(rival));
-  const temperature = (Number.isFinite(flattening) ? flattening : 1) * (answer === blend ? 1 : answer.weight(0));
+  const temperature = Number.isFinite(flattening) ? flattening : 1;
   if (classes.size === 2) return { rival, logOdds, contrast: [[0, 2 * (rival - chosen) * temperature]] };
   return {
     rival,
@@ -74,7 +76,7 @@ function contest({ classes, decision, answer, blend }: Engine): { rival: number;
 
 /** Explains the prediction that the engine has just made. */
 export function explain(engine: Engine): Omit<Explanation, 'prediction'> {
-  const { classes, blend, encoder } = engine;
+  const { classes, concept, calibrator, encoder } = engine;
   const { schema, scaler, tokens } = encoder;
   if (classes.size < 2) return { against: null, baseline: 0, inputs: [] };
   const { rival, logOdds, contrast } = contest(engine);
@@ -84,10 +86,15 @@ export function explain(engine: Engine): Omit<Explanation, 'prediction'> {
   );
   const slots = [...ownTokens.keys(), ...indicated.filter((slot) => slot !== undefined)];
   const attribution = new Attribution(contrast, engine.map, schema.inputCount, slots);
-  for (const head of engine.heads.active) {
-    const laneWeights = head.lanes.map((_, i) => blend.weight(head.struct.lane + i));
-    head.explain?.(attribution, laneWeights);
-  }
+  const explainHeads = (heads: HeadSet | undefined, filter: SoftmaxFilter, scale: number): void => {
+    for (const head of heads?.active ?? []) {
+      const laneWeights = head.lanes.map((_, i) => scale * filter.weight(head.struct.lane + i));
+      head.explain?.(attribution, laneWeights);
+    }
+  };
+  const isCalibrated = calibrator.struct.inUse;
+  explainHeads(concept.heads, concept.blend, isCalibrated ? calibrator.temperature : 1);
+  if (isCalibrated) explainHeads(calibrator.heads, calibrator.filter, 1);
 
   const tokenEffect = (slot: number | undefined): number => attribution.tokens.get(slot ?? -1) ?? 0;
   for (const [slot, name] of ownTokens) attribution.addEffect(name, tokenEffect(slot));

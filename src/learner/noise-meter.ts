@@ -21,14 +21,17 @@ export class NoiseMeter {
   readonly #counts: Table<Float64Array>;
   readonly #kernels: Kernels;
   readonly #blend: Blend;
+  readonly #tuning: Tuning['noise'];
 
   constructor(arena: Arena, tuning: Tuning['noise'], blend: Blend) {
     this.#classes = arena.table(Float64Array, countOf(NoiseRow), 0);
     this.#counts = arena.table(Float64Array, 0, 0);
     this.#kernels = arena.kernels;
     this.#blend = blend;
+    this.#tuning = tuning;
+    const { leastCorrected: _least, evenShare: _share, ...constants } = tuning;
     this.struct = arena.struct(NoiseMeterStruct, {
-      tuning: arena.constants(NoiseTuningStruct, tuning),
+      tuning: arena.constants(NoiseTuningStruct, constants),
       classes: this.#classes,
       counts: this.#counts,
     });
@@ -37,6 +40,20 @@ export class NoiseMeter {
   resize(classes: number): void {
     this.#classes.reshape(this.#classes.rows, classes);
     this.#counts.reshape(classes, classes);
+  }
+
+  dropClass(index: number): void {
+    const counts = this.#counts;
+    counts.dropRow(index);
+    counts.dropColumn(index);
+    this.#classes.dropColumn(index);
+    for (let truth = 0; truth < counts.rows; truth++) {
+      this.#classes.set(
+        NoiseRow.Mass,
+        truth,
+        counts.row(truth).reduce((sum, count) => sum + count, 0),
+      );
+    }
   }
 
   reset(): void {
@@ -51,6 +68,19 @@ export class NoiseMeter {
       agreementVariance: 0,
       skill: 0,
     });
+  }
+
+  /** Whether the answers agree with the labels beyond chance. */
+  get hasSkill(): boolean {
+    const { agreement, agreementVariance } = this.struct;
+    return agreement > this.#tuning.skillFrom * Math.sqrt(agreementVariance);
+  }
+
+  /** Whether noise is confirmed, and even noise accounts for what the anchors show. */
+  get isEven(): boolean {
+    const { confirmedNoise, skill } = this.struct;
+    const [even, rate] = [confirmedNoise * skill * (1 - 1 / this.#counts.rows), this.overallRate()];
+    return even > this.#tuning.leastCorrected && even > this.#tuning.evenShare * rate;
   }
 
   /** Takes a fitted model's noise as confirmed, and its answers as agreeing with the labels by ten standard errors. */

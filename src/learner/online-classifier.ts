@@ -18,12 +18,14 @@ import type {
   ScoreKeeper,
   SnapshotOptions,
 } from '../types.ts';
-import { checkWeight } from './checks.ts';
+import { checkAllowed, checkAnnotations, checkWeight } from './checks.ts';
 import { explain } from './explain.ts';
 import { Engine } from './engine.ts';
 import { checkLearnOptions, LEARN_MANY_OPTIONS, MANY_OPTIONS, SNAPSHOT_OPTIONS } from '../options/calls.ts';
 import { type ClassifierOptions, type ResolvedOptions, resolveOptions } from '../options/classifier.ts';
 import { checkOptions, resolveTable } from '../options/table.ts';
+import { dropJunk, learnLabel } from './learn-label.ts';
+import { statsOf } from './stats.ts';
 import { type Job, RowRunner } from './row-runner.ts';
 import { loadEngine, saveModel, saveTrainer } from './stored-engine.ts';
 import type { ModelTotals } from './totals.ts';
@@ -90,22 +92,28 @@ export class OnlineClassifier implements Predictor {
   learn(features: Features, label: Label, options: LearnOptions = NO_OPTIONS): LearnResult {
     const engine = this.#engine;
     if (options !== NO_OPTIONS) checkLearnOptions(options);
-    const { weight = 1, trusted, late } = options;
     let index: number;
     try {
-      checkWeight(weight);
+      if (options.weight !== undefined) checkWeight(options.weight);
+      checkAnnotations(options);
       index = engine.classes.indexOf(label);
-      if (index < 0) engine.classes.checkRoom(1, label);
+      if (index < 0) {
+        checkAllowed(this.options, label);
+        engine.classes.checkRoom(1, label);
+      }
       engine.encoder.read(features);
     } catch (error) {
       throw this.#rejected(error);
     }
     const { version } = this;
-    engine.learn(label, index < 0 ? engine.classes.size : index, weight, Boolean(trusted), Boolean(late));
+    learnLabel(engine, label, index, options);
     const prediction = this.#prediction(version);
-    // The prediction was made before the model knew of this class.
-    if (index < 0) delete prediction.probabilities[String(label)];
     const { suspicion } = engine.struct;
+    if (index < 0) {
+      // The prediction was made before the model knew of this class.
+      delete prediction.probabilities[String(label)];
+      dropJunk(engine, label);
+    }
     for (const keeper of this.#keepers) keeper.add(label, prediction);
     if (engine.newDrifts.length > 0) this.#announceDrifts();
     return { prediction, suspicion };
@@ -131,7 +139,16 @@ export class OnlineClassifier implements Predictor {
   }
 
   stats(): ModelStats {
-    return this.#engine.stats();
+    return statsOf(this.#engine);
+  }
+
+  /** Forgets a class, and keeps all else. Should its label come again, it is a new class. */
+  retire(label: Label): void {
+    const { classes } = this.#engine;
+    const index = classes.indexOf(label);
+    if (index < 0) throw new InputError(`the model has no class "${label}"`);
+    if (classes.size === 1) throw new InputError(`"${label}" is the model's only class`);
+    this.#engine.retire(index);
   }
 
   totals(): ModelTotals {

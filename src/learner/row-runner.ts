@@ -4,25 +4,34 @@ import { flatRows } from '../features/flat-rows.ts';
 import type { Table } from '../kernels/arena.ts';
 import { Given, NO_CLASS, Result, RowsStruct, Unplaced } from '../kernels/binary.ts';
 import { countOf } from '../kernels/enums.ts';
-import type { Label, LearnManyOptions, LearnManyResult, NumericRows } from '../types.ts';
-import { checkWeight, teaches } from './checks.ts';
+import { LIMITS } from '../limits.ts';
+import type { Label, LearnManyOptions, LearnManyResult, LearnOptions, NumericRows } from '../types.ts';
+import { checkAllowed, checkAnnotations, checkWeight } from './checks.ts';
 import type { Engine } from './engine.ts';
+import { dropJunk, learnLabel } from './learn-label.ts';
+import { ManyResults } from './many-results.ts';
 
 /** Values handed to the kernels at a time: few enough to leave the weights in the cache. */
 const CHUNK_VALUES = 2048;
 // Plain constants, since the loops over rows run measurably slower on look-ups in the enums.
 const { Label: LABEL, Weight: WEIGHT, Trusted: TRUSTED } = Given;
-const { Predicted: PREDICTED, Confidence: CONFIDENCE, Suspicion: SUSPICION, Probabilities: PROBABILITIES } = Result;
+/** The kernels leave a row to the host if its class is one that they do not have. */
+const FOR_HOST = LIMITS.classes;
 
 type Labels = ArrayLike<Label | null> | undefined;
 
-/** Checked rows. `classes` has each row's class, counting those that the rows will add, or NO_CLASS. */
+/** Checked rows. `classes` has each row's class among `known`, NO_CLASS, or FOR_HOST. */
 export interface Job extends LearnManyOptions {
   values: Float64Array;
   fields: readonly Field[];
   labels: Labels;
+  known: readonly Label[];
   classes: Int32Array;
-  classCount: number;
+}
+
+function optionsOf({ weights, trusted, late, sources, auditOf }: LearnManyOptions, row: number): LearnOptions {
+  const annotations = { source: sources?.[row] ?? undefined, auditOf: auditOf?.[row] ?? undefined };
+  return { weight: weights?.[row], trusted: Boolean(trusted?.[row]), late, ...annotations };
 }
 
 /** Runs numeric rows through an engine, inside the kernels wherever a row brings nothing new. */
@@ -43,52 +52,42 @@ export class RowRunner {
   check(rows: NumericRows, labels: Labels, options: LearnManyOptions): Job {
     const { encoder, classes: known } = this.#engine;
     const { values, count, columns } = flatRows(rows, options, labels?.length);
-    for (const name of ['weights', 'trusted'] as const) {
+    for (const name of ['weights', 'trusted', 'sources', 'auditOf'] as const) {
       const length = options[name]?.length ?? count;
       if (length !== count) throw new InputError(`${name} has ${length} values for ${count} rows`);
     }
     const classes = new Int32Array(count).fill(NO_CLASS);
-    const added = new Map<string, number>();
+    const [seen, recurring] = [new Set<string>(), new Set<string>()];
     for (let row = 0; labels && row < count; row++) {
       const label = labels[row];
       if (label === null || label === undefined) continue;
       if (options.weights) checkWeight(options.weights[row]);
+      if (options.sources || options.auditOf) checkAnnotations(optionsOf(options, row));
       classes[row] = known.indexOf(label);
       if (classes[row] >= 0) continue;
-      if (!teaches(options.weights?.[row] ?? 1) && !added.has(String(label))) {
-        classes[row] = NO_CLASS;
-        continue;
-      }
-      classes[row] = added.get(String(label)) ?? known.size + added.size;
-      known.checkRoom(added.set(String(label), classes[row]).size, label);
+      classes[row] = FOR_HOST;
+      checkAllowed(this.#engine.options, label);
+      (seen.has(String(label)) ? recurring : seen).add(String(label));
+      known.checkRoom(Math.max(1, recurring.size), label);
     }
-    const fields = encoder.flatFields(columns);
-    return { ...options, values, fields, labels, classes, classCount: known.size + added.size };
+    return { ...options, values, fields: encoder.flatFields(columns), labels, known: known.labels, classes };
   }
 
   run(job: Job): LearnManyResult {
+    const { classes } = this.#engine;
     const count = job.classes.length;
-    const width = job.fields.length;
-    const { values, given, results } = this.#tables;
-    const chunk = Math.min(count, Math.ceil(CHUNK_VALUES / (width + job.classCount + 1)));
-    const out = {
-      predicted: new Int32Array(count),
-      confidence: new Float64Array(count),
-      probabilities: new Float64Array(count * job.classCount),
-      suspicion: new Float64Array(count),
-    };
-    values.reshape(1, chunk * width);
-    given.reshape(chunk, countOf(Given));
-    results.reshape(chunk, PROBABILITIES + job.classCount).clear();
+    const out = new ManyResults(count, classes.labels);
     this.#struct.late = Boolean(job.late);
     this.#findInputs(job);
-    for (let first = 0; first < count; first += chunk) {
-      const size = Math.min(chunk, count - first);
+    for (let first = 0; first < count; ) {
+      const size = Math.min(count - first, Math.ceil(CHUNK_VALUES / (job.fields.length + classes.size + 1)));
+      const { labels } = classes;
       this.#stage(job, first, size);
-      this.#runChunk(job, first, size);
-      this.#collect(out, first, size, job.classCount);
+      const done = this.#runChunk(job, first, size);
+      out.collect(this.#tables.results, first, done, labels);
+      first += done;
     }
-    return { classes: this.#engine.classes.labels, ...out };
+    return out.finish(classes.labels);
   }
 
   #findInputs({ fields }: Job): void {
@@ -101,49 +100,56 @@ export class RowRunner {
     });
   }
 
-  #stage({ values, fields, classes, weights, trusted }: Job, first: number, size: number): void {
-    const { values: given, stride } = this.#tables.given;
+  #stage(job: Job, first: number, size: number): void {
+    const { values, fields, classes, weights, trusted, labels, sources, auditOf } = job;
+    const { classes: known, sources: judged } = this.#engine;
+    this.#tables.values.reshape(1, size * fields.length);
+    // One more, since the row that brings a new class has a place for it.
+    this.#tables.results.reshape(size, Result.Probabilities + known.size + 1);
+    const { values: given, stride } = this.#tables.given.reshape(size, countOf(Given));
+    const isPlain = known.labels === job.known && !sources && !auditOf && !judged.inUse;
     this.#tables.values.values.set(values.subarray(first * fields.length, (first + size) * fields.length));
-    for (let row = 0; row < size; row++) {
-      given[row * stride + LABEL] = classes[first + row];
-      given[row * stride + WEIGHT] = weights ? weights[first + row] : 1;
-      given[row * stride + TRUSTED] = trusted?.[first + row] ? 1 : 0;
+    for (let row = 0, at = first; row < size; row++, at++) {
+      let index = classes[at];
+      if (!isPlain && index !== NO_CLASS) {
+        const isJudged = judged.inUse || sources !== undefined || (auditOf?.[at] ?? null) !== null;
+        index = isJudged ? -1 : known.indexOf(labels?.[at]);
+        if (index < 0) index = FOR_HOST;
+      }
+      given[row * stride + LABEL] = index;
+      given[row * stride + WEIGHT] = weights ? weights[at] : 1;
+      given[row * stride + TRUSTED] = trusted?.[at] ? 1 : 0;
     }
   }
 
-  #runChunk(job: Job, first: number, size: number): void {
+  /** Stops early where the classes change. Returns how many rows it ran. */
+  #runChunk(job: Job, first: number, size: number): number {
     const engine = this.#engine;
     const struct = this.#struct;
-    for (let row = 0; row < size; ) {
+    const { labels } = engine.classes;
+    let row = 0;
+    while (row < size && engine.classes.labels === labels) {
       engine.encoder.clearStrings();
       row = engine.arena.kernels.runRows(struct.handle, row, size);
       if (struct.events !== 0) engine.handleEvents(struct.events);
       else if (row < size) this.#runAsRecord(job, first, row++);
     }
+    return row;
   }
 
-  /** For a row with a new class, a new input or a category, which only the encoder can read. */
+  /** For a row with a new class, a new input, a category or a source, which only the host can read. */
   #runAsRecord(job: Job, first: number, row: number): void {
     const engine = this.#engine;
     const { encoder } = engine;
     const { inputCount } = encoder.schema;
     const at = first + row;
     const label = job.labels?.[at] ?? null;
+    const index = label === null ? 0 : engine.classes.indexOf(label);
     encoder.readFlat(job.fields, job.values, at * job.fields.length);
     if (label === null) engine.predict();
-    else engine.learn(label, job.classes[at], job.weights?.[at] ?? 1, Boolean(job.trusted?.[at]), Boolean(job.late));
+    else learnLabel(engine, label, index, optionsOf(job, at));
     engine.arena.kernels.recordResult(this.#struct.handle, row);
+    if (label !== null && index < 0) dropJunk(engine, label);
     if (encoder.schema.inputCount > inputCount) this.#findInputs(job);
-  }
-
-  #collect(out: Omit<LearnManyResult, 'classes'>, first: number, size: number, classCount: number): void {
-    const { values, stride } = this.#tables.results;
-    const { predicted, confidence, suspicion, probabilities } = out;
-    for (let row = 0, at = 0, to = first * classCount; row < size; row++, at += stride) {
-      predicted[first + row] = values[at + PREDICTED];
-      confidence[first + row] = values[at + CONFIDENCE];
-      suspicion[first + row] = values[at + SUSPICION];
-      for (let i = 0; i < classCount; i++) probabilities[to++] = values[at + PROBABILITIES + i];
-    }
   }
 }

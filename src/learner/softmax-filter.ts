@@ -61,6 +61,10 @@ export class SoftmaxFilter {
     this.classes.reshape(this.classes.rows, classes);
   }
 
+  dropClass(index: number): void {
+    this.classes.dropColumn(index);
+  }
+
   /** A lane that it had before keeps what was learned of it, wherever it now stands. The scores are lost. */
   setLanes(lanes: readonly Lane[]): void {
     const { parameters, scores } = this;
@@ -140,6 +144,10 @@ export class SoftmaxFilter {
 
   logit(index: number): number {
     return this.classes.get(PerClass.Logit, index);
+  }
+
+  probability(index: number): number {
+    return this.#probabilities.values[index];
   }
 
   /** A class's recent mean probability. */

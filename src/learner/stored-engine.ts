@@ -1,67 +1,116 @@
 import { fieldsOf, setFields } from '../kernels/struct.ts';
+import { StoredAdmission } from '../labels/admission.ts';
+import { StoredAudits } from '../labels/audits.ts';
+import { StoredSources } from '../labels/sources.ts';
 import { resolveOptions } from '../options/classifier.ts';
-import { loadRow, parseOptions, within } from '../snapshot/checks.ts';
-import type { OnlineModel, OnlineSnapshot, OnlineTrainer } from '../snapshot/online-schemas.ts';
+import { loadRow, parse, parseOptions, within } from '../snapshot/checks.ts';
+import type {
+  ConceptModel,
+  ConceptTrainer,
+  OnlineModel,
+  OnlineSnapshot,
+  OnlineTrainer,
+} from '../snapshot/online-schemas.ts';
+import type { Concept } from './concept.ts';
 import { Engine } from './engine.ts';
+import { StoredWatch } from './order/batch-watch.ts';
+import { StoredMixer } from './order/mixer.ts';
+
+function conceptModel({ heads, blend, meter }: Concept): ConceptModel {
+  const noise = { fitted: blend.evenNoise, confirmed: meter.struct.confirmedNoise, skill: meter.struct.skill };
+  return { heads: heads.saveModel(), blend: blend.saveModel(), noise };
+}
+
+function conceptTrainer({ heads, blend, meter, rests, watch, mixer }: Concept): ConceptTrainer {
+  const order = { watch: watch.save(), mixer: mixer.save() };
+  return { heads: heads.saveTrainer(), blend: blend.saveTrainer(), noise: meter.save(), rests: rests.save(), order };
+}
 
 export function saveModel(engine: Engine): OnlineModel {
-  const { struct, blend, meter } = engine;
   return {
     options: engine.options,
     labels: engine.classes.save(),
-    examples: struct.examples,
+    ...fieldsOf(engine.struct, 'examples', 'correctsFlips'),
     encoder: engine.encoder.saveModel(),
     map: engine.map.save(),
-    heads: engine.heads.saveModel(),
-    blend: blend.saveModel(),
-    noise: {
-      fitted: blend.evenNoise,
-      confirmed: meter.struct.confirmedNoise,
-      skill: meter.struct.skill,
-      correctsFlips: struct.correctsFlips,
-    },
+    ...conceptModel(engine.concept),
     calibrator: engine.calibrator.saveModel(),
   };
 }
 
 export function saveTrainer(engine: Engine): OnlineTrainer {
-  const counts = fieldsOf(engine.struct, 'trustedExamples', 'scored', 'observedAccuracy');
+  const counts = fieldsOf(engine.struct, 'lessons', 'trustedExamples', 'scored', 'observedAccuracy');
+  const [classExamples, keepChances] = [engine.classExamples, engine.keepChances].map((table) => table.row(0).slice());
+  const { parked, trialRows, changedRows } = engine.concepts;
   return {
-    counts: { version: 1, classExamples: engine.classExamples.row(0).slice(), ...counts },
+    counts: { version: 1, classExamples, keepChances, ...counts },
     encoder: engine.encoder.saveTrainer(),
-    heads: engine.heads.saveTrainer(),
-    blend: engine.blend.saveTrainer(),
-    noise: engine.meter.save(),
+    ...conceptTrainer(engine.concept),
     calibrator: engine.calibrator.saveTrainer(),
     drift: engine.detector.save(),
-    rests: engine.rests.save(),
+    concepts: {
+      version: 1,
+      trialRows,
+      changedRows,
+      parked: parked.map((own) => ({ lead: own.lead, model: conceptModel(own), trainer: conceptTrainer(own) })),
+    },
+    labels: { admission: engine.admission.save(), sources: engine.sources.save(), audits: engine.audits.save() },
   };
+}
+
+function loadConcept(concept: Concept, model: ConceptModel, trainer: ConceptTrainer | null): void {
+  const { heads, blend, meter } = concept;
+  const empty = within('its heads', () => heads.load(model.heads, trainer?.heads));
+  concept.arrangeLanes();
+  const absentLanes = empty.flatMap(({ lanes }) => lanes);
+  within('its blend', () => blend.load(model.blend, trainer?.blend, absentLanes));
+  blend.struct.noise = model.noise.fitted;
+  setFields(meter.struct, { confirmedNoise: model.noise.confirmed, skill: model.noise.skill });
+  if (!trainer) return;
+  within('its noise rates', () => meter.load(trainer.noise));
+  within('its sleeping heads', () => concept.rests.load(trainer.rests));
+  const { order } = trainer;
+  if (!order) return;
+  within('its order of labels', () => concept.watch.load(parse(StoredWatch, order.watch)));
+  within('its rows to rehearse', () => concept.mixer.load(parse(StoredMixer, order.mixer)));
+}
+
+function loadTrainer(engine: Engine, trainer: OnlineTrainer): void {
+  const { concepts } = engine;
+  const { version: _version, classExamples, keepChances, ...counts } = trainer.counts;
+  setFields(engine.struct, counts);
+  within('its counts', () => {
+    loadRow(engine.classExamples, 0, classExamples);
+    loadRow(engine.keepChances, 0, keepChances);
+  });
+  if (!trainer.order) concepts.current.watch.adopt(classExamples);
+  within('its inputs', () => engine.encoder.loadTrainer(trainer.encoder));
+  engine.detector.load(trainer.drift);
+  concepts.trialRows = trainer.concepts.trialRows;
+  concepts.changedRows = trainer.concepts.changedRows;
+  for (const { lead, ...layers } of trainer.concepts.parked) {
+    const concept = Object.assign(concepts.create(), { lead });
+    loadConcept(concept, layers.model, layers.trainer);
+    concepts.parked.push(concept);
+  }
+  const { labels } = trainer;
+  if (!labels) return;
+  within('its new labels', () => engine.admission.load(parse(StoredAdmission, labels.admission)));
+  within('its sources', () => engine.sources.load(parse(StoredSources, labels.sources)));
+  within('its audits', () => engine.audits.load(parse(StoredAudits, labels.audits), engine.classes.size));
 }
 
 /** The classes and inputs come first: they decide the shape that every other part must have. */
 export function loadEngine({ model, trainer }: OnlineSnapshot): Engine {
   const engine = new Engine(parseOptions(model.options, resolveOptions));
-  const { struct, blend, meter } = engine;
   within('its classes', () => engine.classes.load(model.labels));
   within('its inputs', () => engine.encoder.loadModel(model.encoder));
   within('its feature map', () => engine.map.load(model.map));
   engine.resize();
-  const empty = within('its heads', () => engine.heads.load(model.heads, trainer?.heads));
-  engine.arrangeLanes();
-  const absentLanes = empty.flatMap(({ lanes }) => lanes);
-  within('its blend', () => blend.load(model.blend, trainer?.blend, absentLanes));
+  setFields(engine.struct, { examples: model.examples, correctsFlips: model.correctsFlips });
+  loadConcept(engine.concept, model, trainer);
   within('its calibrator', () => engine.calibrator.load(model.calibrator, trainer?.calibrator));
-  blend.struct.noise = model.noise.fitted;
-  setFields(meter.struct, { confirmedNoise: model.noise.confirmed, skill: model.noise.skill });
-  setFields(struct, { examples: model.examples, correctsFlips: model.noise.correctsFlips });
-  if (!trainer) return engine;
-
-  const { version: _version, classExamples, ...counts } = trainer.counts;
-  setFields(struct, counts);
-  within('its counts', () => loadRow(engine.classExamples, 0, classExamples));
-  within('its inputs', () => engine.encoder.loadTrainer(trainer.encoder));
-  within('its noise rates', () => meter.load(trainer.noise));
-  engine.detector.load(trainer.drift);
-  within('its sleeping heads', () => engine.rests.load(trainer.rests));
+  if (trainer) loadTrainer(engine, trainer);
+  engine.seat();
   return engine;
 }

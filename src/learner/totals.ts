@@ -1,6 +1,7 @@
 import type { Arena, Table } from '../kernels/arena.ts';
 import { NO_CLASS, TallyRow, TallyStruct } from '../kernels/binary.ts';
 import { countOf } from '../kernels/enums.ts';
+import { setFields } from '../kernels/struct.ts';
 import type { Label } from '../types.ts';
 
 /** Counts since the model was made or restored in this process. Snapshots do not hold them. */
@@ -33,6 +34,7 @@ export class Totals {
   drifts = 0;
   readonly #classes: Table<Float64Array>;
   readonly #confidence: Table<Float64Array>;
+  readonly #ofRetired = new Float64Array(countOf(TallyRow));
 
   constructor(arena: Arena) {
     this.#classes = arena.table(Float64Array, countOf(TallyRow), 0);
@@ -48,10 +50,19 @@ export class Totals {
     this.#classes.reshape(this.#classes.rows, classes);
   }
 
+  dropClass(index: number): void {
+    const renumbered = (own: number, gone: number): number => (own === index ? gone : own - Number(own > index));
+    const { struct } = this;
+    // Counters must not fall, so what the class had counted stays in the sums.
+    for (const row of Object.values(TallyRow)) this.#ofRetired[row] += this.#classes.get(row, index);
+    this.#classes.dropColumn(index);
+    setFields(struct, { majority: renumbered(struct.majority, 0), lastLabel: renumbered(struct.lastLabel, NO_CLASS) });
+  }
+
   read(labels: readonly Label[]): ModelTotals {
     const { struct } = this;
     const classes = this.#classes;
-    const total = (row: number): number => classes.row(row).reduce((sum, count) => sum + count, 0);
+    const total = (row: number): number => classes.row(row).reduce((sum, count) => sum + count, this.#ofRetired[row]);
     const counts = Array.from(this.#confidence.row(0));
     return {
       predictions: total(TallyRow.Predicted) + struct.abstentions,

@@ -260,9 +260,13 @@ export const TUNING = {
     scoredAfterJump: 20,
     /** For the usual length of the inputs. */
     lengthRate: 0.00025,
-    /** The heads on the log loss allow for this share of the confirmed noise, and never for more doubt than this. */
-    noiseBelieved: 1,
+    /** The heads on the log loss never allow for more doubt than this. */
     mostDoubt: 0.9,
+    /** A stated flip rate is held to so many deviations above the anchors' rate, and an estimate is so many below it. */
+    statedDeviations: 1.5,
+    estimateDeviations: 1.5,
+    /** An audit weighs this much for the heads that learn from all labels. */
+    trustedWeight: 2,
   },
 
   noise: {
@@ -300,6 +304,9 @@ export const TUNING = {
     fewAnchors: 0.3,
     /** Labels that are nearly all random cannot be told from inputs that say nothing. */
     mostConfirmed: 0.8,
+    /** Accuracy is corrected only for at least so much even noise, which must make up this share of the anchors' rate. */
+    leastCorrected: 0.05,
+    evenShare: 0.7,
   },
 
   calibrator: {
@@ -313,6 +320,103 @@ export const TUNING = {
     unfairAbove: 4,
     selectionRate: 0.005,
     varianceFloor: 0.002,
+  },
+
+  /** The prior weights of the heads that learn from checked labels alone, as multiples of the blend's. */
+  checked: { mean: 0.3, deviation: 1, youngForgetting: 0.1 },
+
+  audits: {
+    /** Fewer audits say too little, and the figures cover about so many. */
+    least: 30,
+    memory: 2000,
+    /** Each class's rates start from so many audits, with this share of labels drawn at random. */
+    priorAudits: 2,
+    priorNoise: 0.1,
+    /** The accuracy covers about this share of the audits, since a young model's changes fast. */
+    accuracyShare: 0.25,
+  },
+
+  batches: {
+    warmUp: 200,
+    /** A batch is taken to be this far on the way from the usual labels to all of one class, or to all mistakes. */
+    runPurity: 0.9,
+    mistakePurity: 0.8,
+    /** Natural logs of odds. By chance, evidence that starts from zero reaches x about once in eˣ times. */
+    doubtfulEvidence: 4,
+    batchEvidence: 12,
+    mostEvidence: 17,
+    changedEvidence: 8,
+    /** Mistakes that all have one label may be a job that writes one value, so a change of concept needs several. */
+    fewestSwitches: 4,
+    /** In labels, for the classes' long-run shares. */
+    classMemory: 100_000,
+    usualRate: 0.002,
+    trustedRun: 4,
+  },
+
+  mixing: {
+    /** The sample of past rows: at most so many rows and numbers in all, at least so many rows of a class, renewed at least so often. */
+    keptRows: 2048,
+    keptValues: 400_000,
+    fewestKept: 4,
+    leastKeepChance: 1 / 256,
+    /** The same for the rows that wait. */
+    waitingRows: 4096,
+    waitingValues: 800_000,
+    /** Of a run, this share is taught at once, if that takes no more than so many rows for each label. */
+    taughtShare: 0.5,
+    rowsALabel: 4,
+    /** A correction is taught with so many past rows. */
+    correctionPartners: 2,
+    /** A class's first so many rows never wait. */
+    firstRows: 50,
+    /** A class with waiting rows is taught this much more than its share, so that none waits for good. */
+    hurry: 0.1,
+    blendsStale: 0,
+  },
+
+  concepts: {
+    mostParked: 2,
+    /** Parked heads are tried for so many labels after an alarm or a drift, on whether they win this share of disputes. */
+    trialRows: 2000,
+    winShare: 0.65,
+    /** At a drift, parked heads with this share of the confirming lead are recalled. */
+    headStart: 0.5,
+    /** Mistakes that go on for so long are a drift, even if the young head cannot show it, as on text. */
+    longestChange: 300,
+  },
+
+  sources: {
+    /** Running sums over a source's labels, over those of one class, and over all sources' labels of one class. */
+    sourceRate: 0.001,
+    labelRate: 0.005,
+    usualRate: 0.01,
+    /** A source's worth is 1 for the usual one and 0 for chance. This is its deviation before any label. */
+    priorDeviation: 0.4,
+    /** Trust rises from none to full as the worth, given so many deviations more, goes from the one to the other. */
+    deviations: 1,
+    trustFrom: 0.3,
+    trustTo: 0.8,
+    leastTrust: 0.01,
+    /** It falls as the share of a label's rows that belong to one other class, less so many deviations, goes between these. */
+    confusionDeviations: 2.5,
+    confusedFrom: 0.02,
+    confusedTo: 0.2,
+    /** A source's noise rate leans on its audits once it has about so many. */
+    priorAudits: 10,
+  },
+
+  admission: {
+    /** A class with fewer examples is thin. A new label must come once more for each so many thin classes. */
+    thinExamples: 5,
+    youngRoom: 100,
+    trainedRoom: 4,
+    youngExamples: 1000,
+    /** It is a flood when so many new labels were turned away, less so many for each that came again. That fades over `memory` examples. */
+    floodLabels: 20,
+    recurrenceWorth: 20,
+    memory: 50_000,
+    remembered: 4096,
   },
 
   drift: {

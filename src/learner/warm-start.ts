@@ -20,7 +20,8 @@ export interface History extends Omit<FittedWeights, 'examples'> {
 /** An online model that at first predicts as the fitted one does, and goes on learning. */
 export function warmStart(history: History): OnlineClassifier {
   const engine = new Engine(resolveOptions(history.options));
-  const { encoder, blend } = engine;
+  const { encoder, concept } = engine;
+  const { blend } = concept;
   const examples = history.classExamples.reduce((sum, count) => sum + count, 0);
   encoder.loadModel(history.encoder);
   encoder.loadTrainer(history.encoderTrainer);
@@ -30,10 +31,12 @@ export function warmStart(history: History): OnlineClassifier {
   engine.struct.examples = examples;
   engine.classExamples.row(0).set(history.classExamples);
 
-  const weights = engine.heads.active.map((head) => head.adopt?.({ ...history, examples }) ?? {});
+  const weights = concept.heads.active.map((head) => head.adopt?.({ ...history, examples }) ?? {});
   const shares = history.classExamples.map((count) => count / examples);
-  engine.arrangeLanes();
+  concept.arrangeLanes();
+  concept.watch.adopt(engine.classExamples.row(0));
+  engine.seat();
   blend.adopt(weights, history.noise, shares);
-  engine.meter.adopt(Math.max(history.noise, blend.evenNoise));
+  concept.meter.adopt(Math.max(history.noise, blend.evenNoise));
   return classifierOn(engine);
 }

@@ -2,7 +2,7 @@ import type { LearnManyOptions, LearnOptions, ManyOptions, SnapshotOptions } fro
 import { aBoolean, type Check, mustBe, valueThat } from './checks.ts';
 import { checkOptions, type OptionTable } from './table.ts';
 
-/** A weight is data, so the model itself refuses a bad one, with an `InputError`. */
+/** A weight, a source and an audited label are data, so the model itself refuses a bad one, with an `InputError`. */
 function data<Value>(): Check<Value> {
   return valueThat(() => true, '');
 }
@@ -16,6 +16,8 @@ const LEARN_OPTIONS: OptionTable<LearnOptions> = {
   weight: { check: data() },
   trusted: { check: aBoolean },
   late: { check: aBoolean },
+  source: { check: data() },
+  auditOf: { check: data() },
 };
 
 export const MANY_OPTIONS = {
@@ -37,6 +39,8 @@ export const LEARN_MANY_OPTIONS: OptionTable<LearnManyOptions> = {
       (item) => typeof (item ?? 0) === 'number' || typeof item === 'boolean',
     ),
   },
+  sources: { check: listThat('an array of names', () => true) },
+  auditOf: { check: listThat('an array of labels', () => true) },
   late: { check: aBoolean },
 };
 
@@ -50,6 +54,7 @@ export function checkLearnOptions(options: LearnOptions): void {
     const isUsual =
       value === undefined ||
       name === 'weight' ||
+      name === 'source' ||
       (typeof value === 'boolean' && (name === 'trusted' || name === 'late'));
     if (!isUsual) return checkOptions(LEARN_OPTIONS, options);
   }

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { ACTIVATIONS, type Activation } from '../features/activations.ts';
 import type { ColumnRoles } from '../features/fields.ts';
+import { LIMITS } from '../limits.ts';
 import type { Label } from '../types.ts';
 import {
   aBoolean,
@@ -9,6 +10,7 @@ import {
   aString,
   type Check,
   listOf,
+  mustBe,
   numberIn,
   oneOf,
   recordOf,
@@ -30,6 +32,7 @@ export interface DecisionOptions {
 
 /** `hrvfl help learn` and docs/api.md give each one's meaning and default. */
 export interface ClassifierOptions extends ColumnRoles, DecisionOptions {
+  classes?: readonly Label[];
   seed?: number;
   hidden?: number;
   activation?: Activation;
@@ -48,12 +51,17 @@ export interface ClassifierOptions extends ColumnRoles, DecisionOptions {
   flipRates?: FlipRates | 'estimate';
 }
 
-type Unset = 'threshold' | 'costs' | 'flipRates';
+type Unset = 'threshold' | 'costs' | 'flipRates' | 'classes';
 export type ResolvedOptions = Readonly<Required<Omit<ClassifierOptions, Unset>> & Pick<ClassifierOptions, Unset>>;
 
 const MAX_ROW_UNITS = 2048;
 
 const inputNames: Check<readonly string[]> = listOf('input names', aString);
+
+const allowedClasses: Check<Label[]> = v.pipe(
+  v.array(aLabel, mustBe('an array of labels')),
+  v.check(({ length }) => length > 0 && length <= LIMITS.classes, `must list 1 to ${LIMITS.classes} labels`),
+);
 
 const flipsOfOneClass: Check<FlipRates[string]> = v.pipe(
   recordOf(numberIn(0, 1)),
@@ -100,6 +108,11 @@ export const DECISION_OPTIONS = {
 export const CLASSIFIER_OPTIONS = {
   ...INPUT_OPTIONS,
   ...DECISION_OPTIONS,
+  classes: {
+    check: allowedClasses,
+    flag: '--classes <labels>',
+    help: 'the only labels to accept',
+  },
   flipRates: {
     check: wordOr('estimate', recordOf(flipsOfOneClass)),
     flag: '--flip-rate <true:given=p>',

@@ -1,10 +1,11 @@
-// The stored form of an online model. Each head has the schemas of its own state beside it.
+// The stored form of an online model.
 import * as v from 'valibot';
 import { EncoderModel, EncoderTrainer, MapModel } from './feature-schemas.ts';
 import { amount, count, doubleMatrix, doubles, floatMatrix, floats, labels, options, real } from './values.ts';
 
-/** By name. A migration gives null for a head that the older release did not have. */
-const heads = v.record(v.string(), v.unknown());
+/** Checked by the code that loads it, which has its schema. A migration gives null for what the older release lacked. */
+const part = v.unknown();
+const heads = v.record(v.string(), part);
 
 const FilterModel = v.strictObject({
   /** What one unit of each lane's score adds to a logit. */
@@ -32,16 +33,18 @@ const FilterTrainer = v.strictObject({
 });
 export type FilterTrainer = v.InferOutput<typeof FilterTrainer>;
 
-const CalibratorModel = v.strictObject({ inUse: v.boolean(), filter: FilterModel });
+const CalibratorModel = v.strictObject({ inUse: v.boolean(), filter: FilterModel, heads: v.nullable(heads) });
 export type CalibratorModel = v.InferOutput<typeof CalibratorModel>;
 
 const CalibratorTrainer = v.strictObject({
   version: v.literal(1),
   labels: count,
+  audits: count,
   usualConfidence: real,
   selectionExcess: doubles,
   selectionVariance: doubles,
   filter: FilterTrainer,
+  heads: v.nullable(heads),
 });
 export type CalibratorTrainer = v.InferOutput<typeof CalibratorTrainer>;
 
@@ -76,16 +79,31 @@ const RestsTrainer = v.strictObject({
 });
 export type RestsTrainer = v.InferOutput<typeof RestsTrainer>;
 
+const ConceptModel = v.strictObject({
+  heads,
+  blend: FilterModel,
+  /** The share of labels drawn at random, as the blend has fitted it and as far as it is confirmed, and how far the answers have shown any skill. */
+  noise: v.strictObject({ fitted: real, confirmed: real, skill: amount }),
+});
+export type ConceptModel = v.InferOutput<typeof ConceptModel>;
+
+const ConceptTrainer = v.strictObject({
+  heads,
+  blend: FilterTrainer,
+  noise: NoiseTrainer,
+  rests: v.nullable(RestsTrainer),
+  order: v.nullable(v.strictObject({ watch: part, mixer: part })),
+});
+export type ConceptTrainer = v.InferOutput<typeof ConceptTrainer>;
+
 const OnlineModel = v.strictObject({
   options,
   labels,
   examples: count,
+  correctsFlips: v.boolean(),
   encoder: EncoderModel,
   map: MapModel,
-  heads,
-  blend: FilterModel,
-  /** The share of labels drawn at random, as the blend has fitted it and as far as it is confirmed, and how far the answers have shown any skill. */
-  noise: v.strictObject({ fitted: real, confirmed: real, skill: amount, correctsFlips: v.boolean() }),
+  ...ConceptModel.entries,
   calibrator: CalibratorModel,
 });
 export type OnlineModel = v.InferOutput<typeof OnlineModel>;
@@ -94,17 +112,26 @@ const OnlineTrainer = v.strictObject({
   counts: v.strictObject({
     version: v.literal(1),
     classExamples: doubles,
+    keepChances: doubles,
+    lessons: count,
     trustedExamples: count,
     scored: amount,
     observedAccuracy: real,
   }),
   encoder: EncoderTrainer,
-  heads,
-  blend: FilterTrainer,
-  noise: NoiseTrainer,
+  ...ConceptTrainer.entries,
   calibrator: CalibratorTrainer,
   drift: DriftTrainer,
-  rests: v.nullable(RestsTrainer),
+  concepts: v.strictObject({
+    version: v.literal(1),
+    trialRows: count,
+    changedRows: count,
+    parked: v.pipe(
+      v.array(v.strictObject({ lead: amount, model: ConceptModel, trainer: ConceptTrainer })),
+      v.maxLength(8),
+    ),
+  }),
+  labels: v.nullable(v.strictObject({ admission: part, sources: part, audits: part })),
 });
 export type OnlineTrainer = v.InferOutput<typeof OnlineTrainer>;
 

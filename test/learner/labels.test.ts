@@ -123,8 +123,11 @@ it('explain names the inputs that matter, with the sign of their effect', () => 
     };
   });
   for (const options of [{}, { layers: 2 }, { layers: 2, depth: 'stacked' }, { heads: 'plain' }]) {
-    // Stating that no label is flipped leaves the odds unflattened.
-    const model = trained(rows, { ...options, flipRates: {} });
+    // Trusted labels leave the odds unflattened.
+    const model = trained(
+      rows.map((row) => ({ ...row, trusted: true })),
+      options,
+    );
     const features = { amount: 2, idle: 1, user: { country: 'FR' } };
     const { prediction, against, baseline, inputs } = model.explain(features);
     expect([prediction.label, against]).toEqual([true, false]);

@@ -20,7 +20,9 @@ describe('even noise', () => {
     const accuracy = prequential(model, examples(15_000, { noise, classes }), 14_000);
     const stats = model.stats();
     expect(Math.abs(stats.noiseRate - noise)).toBeLessThan(0.05);
-    expect(Math.abs(stats.accuracy!.corrected - accuracy)).toBeLessThan(noise > 0.3 ? 0.15 : 0.06);
+    // Labels that look clean may be wrong in ways that the model has learned, so they support no correction.
+    if (noise === 0) expect(stats.accuracy!.corrected).toBeNull();
+    else expect(Math.abs(stats.accuracy!.corrected! - accuracy)).toBeLessThan(noise > 0.3 ? 0.15 : 0.06);
     expect(accuracy).toBeGreaterThan(0.75);
     expect(stats.drifts).toBe(0);
   });

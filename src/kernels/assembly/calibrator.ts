@@ -1,3 +1,5 @@
+import { Head, scoreHeads, teachHeads } from './head';
+import { Lesson } from './lesson';
 import { Filter, learnSoftmax, Likelihood, PerClass, softmax } from './softmax';
 import { Table } from './table';
 
@@ -19,13 +21,16 @@ export class CalibratorTuning {
 }
 
 /**
- * Recalibrates the blend on trusted labels alone, by one temperature and a bias for each class. It stands aside when
- * those labels are no fair sample, as when only confirmed frauds are trusted.
+ * Corrects the blend on trusted labels alone: by a temperature, a bias for each class and, once there are audits, heads
+ * of its own. It weighs those only on a fair sample, which audits are, and confirmed frauds or corrections are not.
  */
 @unmanaged
 export class Calibrator {
   tuning: CalibratorTuning;
   filter: Filter;
+  heads: Head | null;
+  /** The lane of the blend's logits. */
+  lane: i32;
   /**
    * How the trusted rows differ from the stream, in confidence and then in each class's probability: the decaying sum of
    * their excess, and its variance by chance.
@@ -33,27 +38,25 @@ export class Calibrator {
   selection: Table;
   labels: f64;
   usualConfidence: f64;
+  audits: f64;
   inUse: bool;
 }
 
 export function calibrate(calibrator: Calibrator, blend: Filter): void {
   const scores = calibrator.filter.scores,
-    logits = blend.classes;
-  if (scores.rows === 1) scores.set(0, 0, (logits.get(PerClass.Logit, 0) - logits.get(PerClass.Logit, 1)) / 2);
-  else for (let c = 0; c < scores.rows; c++) scores.set(c, 0, logits.get(PerClass.Logit, c));
+    logits = blend.classes,
+    lane = calibrator.lane;
+  if (calibrator.heads) scoreHeads(calibrator.heads as Head, scores);
+  if (scores.rows === 1) scores.set(0, lane, (logits.get(PerClass.Logit, 0) - logits.get(PerClass.Logit, 1)) / 2);
+  else for (let c = 0; c < scores.rows; c++) scores.set(c, lane, logits.get(PerClass.Logit, c));
   softmax(calibrator.filter);
 }
 
-export function learnTrusted(calibrator: Calibrator, blend: Filter, label: i32): void {
-  const filter = calibrator.filter,
-    selection = calibrator.selection,
+/** Takes in one more trusted row, and says whether the recent ones look like the stream. */
+function isFairSample(calibrator: Calibrator, blend: Filter): bool {
+  const selection = calibrator.selection,
     tuning = calibrator.tuning,
     count = blend.classes.columns;
-  // Until it is in use, the blend corrects for no flips, and a bias fitted to that would have to be unlearned.
-  if (calibrator.inUse) {
-    const biasRate: f64 = tuning.biasGain / (min(filter.labels, tuning.mostLabels) + tuning.priorLabels);
-    learnSoftmax(filter, label, 1, Likelihood.Certain, <f32>biasRate);
-  }
   let fair = true;
   for (let c = 0; c <= count; c++) {
     const excess =
@@ -71,5 +74,25 @@ export function learnTrusted(calibrator: Calibrator, blend: Filter, label: i32):
     // A rare class's excess is mostly a small negative, which must not pass for a biased sample.
     fair = fair && (sum * sum < tuning.unfairAbove * tuning.unfairAbove * variance || (c < count && sum < 0));
   }
-  calibrator.inUse = ++calibrator.labels >= tuning.leastLabels && fair;
+  return fair;
+}
+
+/** `inStream` says that the label is not part of a batch. Returns whether a head has an event for the host. */
+export function learnTrusted(calibrator: Calibrator, blend: Filter, lesson: Lesson, inStream: bool): bool {
+  const filter = calibrator.filter,
+    tuning = calibrator.tuning,
+    heads = calibrator.heads;
+  if (!calibrator.inUse) calibrate(calibrator, blend);
+  // Until it is in use, the blend corrects for no flips, and a bias fitted to that would have to be unlearned.
+  if (lesson.audited || (inStream && calibrator.inUse && !heads)) {
+    const biasRate: f64 = tuning.biasGain / (min(filter.labels, tuning.mostLabels) + tuning.priorLabels);
+    learnSoftmax(filter, lesson.label, 1, Likelihood.Certain, <f32>biasRate);
+  }
+  calibrator.audits += <i32>lesson.audited;
+  if (calibrator.audits >= tuning.leastLabels) calibrator.inUse = true;
+  else if (inStream && !lesson.audited) {
+    const isFair = isFairSample(calibrator, blend);
+    calibrator.inUse = ++calibrator.labels >= tuning.leastLabels && isFair;
+  }
+  return heads ? teachHeads(heads, filter.scores, lesson, -1) : false;
 }

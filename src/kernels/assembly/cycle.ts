@@ -1,14 +1,17 @@
 // The test-then-train cycle for one row. What happens once a batch or more rarely is left to the host.
 import { mistakes } from './bank';
-import { calibrate } from './calibrator';
+import { Turn, watchLabel } from './batches';
+import { calibrate, learnTrusted } from './calibrator';
 import { decide, NO_CLASS } from './decision';
 import { detectDrift, Verdict } from './drift';
-import { scoreHeads, teachHeads } from './head';
+import { Head, Role, scoreHeads, teachHeads } from './head';
 import { mapInputs } from './map';
 import { Model } from './model';
-import { doubtOf, learnReliability, weighLabel } from './reliability';
+import { doubtLesson, learnReliability, suspicionOf } from './reliability';
+import { unitDraw } from './sampling';
 import { observeInputs } from './scaling';
-import { PerClass, softmax } from './softmax';
+import { splat } from './simd';
+import { Filter, PerClass, softmax } from './softmax';
 import { countLabel, countPrediction } from './tally';
 
 /** The bits of what a row leaves for the host. */
@@ -20,6 +23,10 @@ export const enum RowEvent {
   Alarm = 4,
   Drift = 8,
   Review = 16,
+  /** The row is to be kept for rehearsal. */
+  Keep = 32,
+  /** The label is part of a batch, or the host has asked to hear of every label. */
+  Turn = 64,
 }
 
 /** An example any lighter is only predicted. */
@@ -41,7 +48,7 @@ export function scoreRow(model: Model): void {
 function report(model: Model): void {
   const fitted: f64 = model.blend.noise,
     confirmed = model.meter.confirmedNoise * model.meter.skill;
-  const smoothing: f64 = model.correctsFlips || fitted <= confirmed ? 0 : (fitted - confirmed) / (1 - confirmed);
+  const smoothing: f64 = model.calibrator.inUse || fitted <= confirmed ? 0 : (fitted - confirmed) / (1 - confirmed);
   const probabilities = model.answer.probabilities,
     decision = model.decision;
   const even = smoothing / probabilities.columns;
@@ -62,49 +69,114 @@ export function predictRow(model: Model): void {
   decide(model.decision, model.answer.likeliest);
 }
 
-/** Learns the model's lesson on the row last scored, and sets `suspicion`. Returns RowEvent bits. */
-export function learnRow(model: Model): i32 {
-  const lesson = model.lesson,
-    tuning = model.tuning,
-    label = lesson.label,
-    predicted = model.decision.predicted;
-  // A class's first label says nothing of noise or drift: nobody could have predicted it.
-  const seen = model.classExamples.get64(0, label);
-  const comparable = seen > 0 && model.classExamples.columns > 1,
-    doubted = comparable && !lesson.trusted;
-  lesson.isSoft = model.correctsFlips && doubted && model.blend.labels > tuning.softAfterLabels;
-  // A model that has seen little of a class cannot tell its members from mistakes.
-  const familiarity = (seen * seen) / (seen * seen + tuning.fewExamples * tuning.fewExamples);
-  model.suspicion = doubted ? familiarity * weighLabel(model, label) : 0;
-  if (lesson.weight < LEAST_WEIGHT) return 0;
-  model.examples++;
-  model.trustedExamples += <i32>lesson.trusted;
-  model.classExamples.add64(0, label, 1);
-  countLabel(model.tally, label, predicted, model.suspicion);
-  if (predicted !== NO_CLASS) {
-    const rate = ++model.scored * tuning.accuracyRate < 1 ? 1 / model.scored : tuning.accuracyRate;
-    model.observedAccuracy += rate * (<f64>(<i32>(predicted === label)) - model.observedAccuracy);
-  }
+/** The class that another set of heads takes the row last scored for. */
+export function judgeRow(heads: Head, blend: Filter): i32 {
+  scoreHeads(heads, blend.scores);
+  softmax(blend);
+  return blend.likeliest;
+}
 
-  lesson.doubt = doubted ? <f32>(familiarity * doubtOf(model, label)) : 0;
-  if (comparable) learnReliability(model);
+/** Teaches the lesson to the heads of these roles, and perhaps to the blend and the drift detector. */
+function teach(model: Model, roles: i32, blends: bool, detects: bool): i32 {
+  const lesson = model.lesson,
+    label = lesson.label,
+    detector = model.detector;
+  model.lessons++;
+  doubtLesson(model);
+  if (blends) learnReliability(model);
+  if (lesson.audited) lesson.weight *= model.tuning.trustedWeight;
   if (model.decision.balances) {
     // Half the imbalance, on a log scale: more would amplify the wrong labels of a rare class. The bias does the rest.
     const rarity = model.examples / (model.classExamples.columns * (model.classExamples.get64(0, label) + 1));
-    lesson.weight *= <f32>sqrt(min(tuning.mostRarity, rarity));
+    lesson.weight *= <f32>sqrt(min(model.tuning.mostRarity, rarity));
   }
   let events = 0;
-  const detector = model.detector,
-    mapping = model.mapping;
-  if (comparable && detector) {
+  if (detects && detector) {
     const verdict = detectDrift(detector, mistakes(model.watched, model.scores, label));
     if (verdict !== Verdict.Quiet) events = verdict === Verdict.Drift ? RowEvent.Drift : RowEvent.Alarm;
   }
-  if (teachHeads(model.heads, model.scores, lesson)) events |= RowEvent.Head;
+  return teachHeads(model.heads, model.scores, lesson, roles) ? events | RowEvent.Head : events;
+}
+
+/** Takes the row into the usual scale and length of the inputs. */
+// @inline
+function observeRow(model: Model): void {
+  const mapping = model.mapping,
+    tuning = model.tuning;
   const rate = model.examples * tuning.lengthRate < 2 ? 2 / (model.examples + 1) : tuning.lengthRate;
   mapping.usualLength += <f32>rate * (mapping.length - mapping.usualLength + 1e-9);
   observeInputs(model.scaling);
-  return model.examples < model.reviewAt ? events : events | RowEvent.Review;
+}
+
+// @inline
+function countExample(model: Model): void {
+  const lesson = model.lesson,
+    predicted = model.decision.predicted,
+    least = model.tuning.accuracyRate;
+  model.examples++;
+  model.trustedExamples += <i32>lesson.trusted;
+  model.classExamples.add64(0, lesson.label, 1);
+  countLabel(model.tally, lesson.label, predicted, model.suspicion);
+  // An audit's label is not a given one, and a correction was picked for being a mistake.
+  if (predicted === NO_CLASS || lesson.audited || (lesson.trusted && model.batches.turn === Turn.Selected)) return;
+  const rate = ++model.scored * least < 1 ? 1 / model.scored : least;
+  model.observedAccuracy += rate * (<f64>(<i32>(predicted === lesson.label)) - model.observedAccuracy);
+}
+
+/** Learns the model's lesson on the row last scored, and sets `suspicion`. Returns RowEvent bits. */
+export function learnRow(model: Model): i32 {
+  const lesson = model.lesson,
+    label = lesson.label;
+  // A class's first label says nothing of noise or drift: nobody could have predicted it.
+  const comparable = model.classExamples.get64(0, label) > 0 && model.classExamples.columns > 1;
+  model.suspicion = comparable && !lesson.trusted ? suspicionOf(model) : 0;
+  if (lesson.weight < LEAST_WEIGHT) return 0;
+  const isBelieved = lesson.trust > 0.5;
+  const turn = isBelieved ? watchLabel(model.batches, model.blend, lesson) : Turn.Fair;
+  countExample(model);
+  lesson.givenWeight = lesson.weight *= lesson.trust;
+  let events = model.examples < model.reviewAt ? 0 : <i32>RowEvent.Review;
+  if (comparable && lesson.trusted) {
+    lesson.doubt = 0;
+    lesson.isSoft = false;
+    if (learnTrusted(model.calibrator, model.blend, lesson, turn === Turn.Fair)) events |= RowEvent.Head;
+    // Estimated rates may take overlap for noise, but now there is something to check them against.
+    if (model.calibrator.inUse && !lesson.audited) model.correctsFlips = true;
+  }
+  // Where labels come in runs and are at hand, the blend must learn what the fast heads are worth in a run.
+  const blends = comparable && (turn === Turn.Fair || (model.fast !== null && !lesson.late));
+  if (turn === Turn.Sorted) events |= teach(model, 1 << Role.Fast, blends, false);
+  else if (turn === Turn.Changed) events |= teach(model, 1 << Role.Bank, false, true);
+  else events |= teach(model, -1, blends, comparable && isBelieved && turn !== Turn.Selected);
+  if (turn !== Turn.Sorted) observeRow(model);
+  if (!isBelieved) return events;
+  if (turn <= Turn.Sorted && unitDraw(<u32>(<u64>model.examples) + 1) < model.keepChances.get64(0, label))
+    events |= RowEvent.Keep;
+  return model.callsHost || turn >= Turn.Sorted ? events | RowEvent.Turn : events;
+}
+
+/**
+ * Teaches a row that the host has put back in the encoder. The blend and the detector learn from it if it `isFair`: the
+ * heads have not seen it, and it is part of a fair mix. The last answer stays as it is. Returns RowEvent bits.
+ */
+export function rehearseRow(model: Model, label: i32, weight: f32, trusted: bool, isFair: bool): i32 {
+  const lesson = model.lesson,
+    fast = model.fast;
+  mapInputs(model.mapping);
+  scoreHeads(model.heads, model.scores);
+  for (let output = 0; fast && output < model.scores.rows; output++) {
+    v128.store(fast.scoresAt(model.scores, output), splat(0));
+  }
+  softmax(model.blend);
+  if (model.calibrator.inUse && model.correctsFlips) calibrate(model.calibrator, model.blend);
+  lesson.label = label;
+  lesson.weight = weight;
+  lesson.trusted = trusted;
+  lesson.audited = false;
+  lesson.trust = 1;
+  const events = teach(model, ~(1 << Role.Fast), isFair, isFair);
+  observeRow(model);
+  return events;
 }
 
 /**
@@ -121,7 +193,9 @@ export function runRow(model: Model, label: i32, weight: f32, trusted: bool, lat
   lesson.label = label;
   lesson.weight = weight;
   lesson.trusted = trusted;
+  lesson.audited = false;
   lesson.late = late;
+  lesson.trust = 1;
   const isNew = label === model.classExamples.columns;
   if (isNew && weight < LEAST_WEIGHT) return 0;
   return hasNews || isNew ? RowEvent.NeedsRoom : learnRow(model);

@@ -69,12 +69,7 @@ export function detectDrift(detector: DriftDetector, mistakes: i32): Verdict {
     splat(2 * tuning.confirmingLead),
   );
   v128.store(detector.leads.data, leads);
-  if (i32x4.bitmask(f32x4.gt(leads, splat(tuning.confirmingLead))) === OLD_HEADS) {
-    v128.store(detector.leads.data, splat(0));
-    detector.rows = detector.excess = 0;
-    detector.grace = 0;
-    return Verdict.Drift;
-  }
+  if (i32x4.bitmask(f32x4.gt(leads, splat(tuning.confirmingLead))) === OLD_HEADS) return Verdict.Drift;
 
   const usual = detector.mistakeRate,
     surprise = <f64>(mistakes & 1) - usual;

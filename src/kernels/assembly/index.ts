@@ -2,7 +2,7 @@ export { bindBank } from './bank';
 export { bindCells } from './cells';
 export { addMoment, factorRows } from './cholesky';
 export { bindCrosses, cellOf } from './crosses';
-export { learnRow, predictRow, runRow, scoreRow } from './cycle';
+export { judgeRow, learnRow, predictRow, rehearseRow, runRow, scoreRow } from './cycle';
 export { decide } from './decision';
 export { batchCurvatures, batchGradients, batchTrace, nesterovStep, preconditionHead } from './descent';
 export { bindFast } from './fast';

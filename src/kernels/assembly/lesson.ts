@@ -6,10 +6,16 @@ import { Table } from './table';
 @unmanaged
 export class Lesson {
   label: i32;
+  /** What the row weighs for the heads, and what it weighed before balancing. */
   weight: f32;
+  givenWeight: f32;
   /** A trusted label pulls however wrong it looks. */
   trusted: bool;
+  /** It is trusted, and its row was picked at random. */
+  audited: bool;
   late: bool;
+  /** From 0 to 1: how far the label's source is believed. */
+  trust: f32;
   /** How likely the label is for a member of another class, over how likely it is for one of its own. */
   doubt: f32;
   /** Under known flip rates, the heads learn each class's chance of being the true one, in place of the label. */

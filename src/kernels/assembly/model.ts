@@ -1,4 +1,5 @@
 import { Bank } from './bank';
+import { BatchWatch } from './batches';
 import { Calibrator } from './calibrator';
 import { Decision } from './decision';
 import { DriftDetector } from './drift';
@@ -24,7 +25,9 @@ export class LabelTuning {
   accuracyRate: f64;
   scoredAfterJump: f64;
   lengthRate: f64;
-  noiseBelieved: f64;
+  statedDeviations: f64;
+  estimateDeviations: f64;
+  trustedWeight: f32;
   mostDoubt: f64;
 }
 
@@ -38,15 +41,20 @@ export class Model {
   heads: Head;
   scores: Table;
   blend: Filter;
-  /** The blend's lane that holds no score: its parameter is the share of labels that are drawn at random. */
-  noiseLane: i32;
-  /** Whether an awake head changes so fast that the blend must learn from every label. */
-  blendsEveryLabel: bool;
+  /** The heads with short memories, while they are awake. */
+  fast: Head | null;
   calibrator: Calibrator;
   meter: NoiseMeter;
   /** Whether the blend learns through flip rates, and the stated ones, if the table has rows. */
   correctsFlips: bool;
   statedRates: Table;
+  /** The rates that audits have shown, if the table has rows. */
+  auditedRates: Table;
+  batches: BatchWatch;
+  /** Float64: for each class, the chance that its next row is kept to be rehearsed. */
+  keepChances: Table;
+  /** Whether the host has something to do after every label. */
+  callsHost: bool;
   detector: DriftDetector | null;
   /** The heads whose mistakes the detector watches. */
   watched: Bank;
@@ -56,6 +64,8 @@ export class Model {
   /** For each class, how many examples carried its label. */
   classExamples: Table;
   examples: f64;
+  /** Rows taught, rehearsed ones included. */
+  lessons: f64;
   /** The example after which the host next looks at which heads earn their cost. */
   reviewAt: f64;
   trustedExamples: f64;

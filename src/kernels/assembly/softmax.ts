@@ -39,11 +39,17 @@ export class Filter {
   labels: f64;
   /** The share of labels that are drawn at random. Its parameter is its log-odds, since a rare class needs it to be tiny. */
   noise: f32;
+  /** The lane of that parameter, which holds no score. */
+  noiseLane: i32;
 }
 
+/** How likely a label is under each true class. */
 export const enum Likelihood {
-  Certain = -1,
-  Given = -2,
+  Certain,
+  /** It is right, or drawn at random. */
+  Even,
+  /** It is as likely as the Likelihood row says, or drawn at random. */
+  Given,
 }
 const LOOSEN_EVERY = 64;
 
@@ -135,28 +141,23 @@ function weightGradient(filter: Filter, rate: f32): void {
   }
 }
 
-/**
- * One filter step on the last softmax. `noise` says how likely the label is under each true class: it is the lane of
- * the noise parameter, Certain, or Given in the Likelihood row.
- */
-export function learnSoftmax(filter: Filter, label: i32, weight: f32, noise: i32, biasRate: f32): void {
+/** One filter step on the last softmax. */
+export function learnSoftmax(filter: Filter, label: i32, weight: f32, kind: Likelihood, biasRate: f32): void {
   const classes = filter.classes,
     count = classes.columns,
     probabilities = filter.probabilities;
-  const given = noise === Likelihood.Given,
-    own = <f32>probabilities.get64(0, label);
-  const random: f32 = noise < 0 ? 1e-4 : filter.noise;
+  const given = kind === Likelihood.Given,
+    fitsNoise = kind !== Likelihood.Certain,
+    noise = filter.noiseLane;
+  const random: f32 = fitsNoise ? filter.noise : 1e-4;
   const chance: f32 = 1 / <f32>count,
     even = random * chance;
-  let evidence: f32 = (1 - random) * own + even;
-  if (given) {
-    evidence = 0;
-    for (let c = 0; c < count; c++) evidence += <f32>probabilities.get64(0, c) * classes.get(PerClass.Likelihood, c);
-  }
-  const inverse: f32 = 1 / evidence;
+  let own: f32 = given ? 0 : <f32>probabilities.get64(0, label);
+  for (let c = 0; given && c < count; c++) own += <f32>probabilities.get64(0, c) * classes.get(PerClass.Likelihood, c);
+  const inverse: f32 = 1 / ((1 - random) * own + even);
   const rate = <f32>max<f64>(2 / (++filter.labels + 2), filter.tuning.recentRate);
   for (let c = 0; c < count; c++) {
-    const likelihood = given ? classes.get(PerClass.Likelihood, c) : even + <f32>(<i32>(c === label)) * (1 - random);
+    const likelihood = even + (1 - random) * (given ? classes.get(PerClass.Likelihood, c) : <f32>(<i32>(c === label)));
     const probability = <f32>probabilities.get64(0, c),
       share = classes.get(PerClass.Share, c);
     const surprise = probability * (likelihood * inverse - 1);
@@ -170,9 +171,9 @@ export function learnSoftmax(filter: Filter, label: i32, weight: f32, noise: i32
       );
   }
   weightGradient(filter, rate);
-  if (noise >= 0) filter.parameters.set(Parameter.Gradient, noise, (chance - own) * inverse * random * (1 - random));
+  if (fitsNoise) filter.parameters.set(Parameter.Gradient, noise, (chance - own) * inverse * random * (1 - random));
   kalmanStep(filter.parameters, filter.covariance, filter.parameters.columns, weight);
-  if (noise >= 0)
+  if (fitsNoise)
     filter.noise = 1 / (1 + f32x4.extract_lane(exp(splat(-filter.parameters.get(Parameter.Value, noise))), 0));
   if (<u64>filter.labels % LOOSEN_EVERY === 0) {
     const tuning = filter.tuning,

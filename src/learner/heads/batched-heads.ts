@@ -1,13 +1,13 @@
 import * as v from 'valibot';
 import type { Kernels, Table } from '../../kernels/arena.ts';
-import { BankStruct, Lead, SIMD_WIDTH } from '../../kernels/binary.ts';
+import { BankStruct, Lead, Role, SIMD_WIDTH } from '../../kernels/binary.ts';
 import { indices, type Matrix, type TablePart } from '../../kernels/table.ts';
 import { check, checkNames, loadTable } from '../../snapshot/checks.ts';
 import { amount, count, floatMatrix, floats } from '../../snapshot/values.ts';
 import type { Attribution } from '../attribution.ts';
 import type { Lane, Prior } from '../softmax-filter.ts';
 import type { FittedWeights, Head, HeadContext } from './head.ts';
-import { resizeOutputs, rowsOfHead } from './outputs.ts';
+import { dropOutput, dropScore, type LeavingClass, resizeOutputs, rowsOfHead } from './outputs.ts';
 
 /** A matrix for each head of the bank. That of the weights has a row for each output and a column for each feature. */
 export const BankModel = v.record(v.string(), floatMatrix);
@@ -38,6 +38,7 @@ export abstract class BatchedHeads<Trainer = unknown> implements Head<ByHead, Tr
   readonly lanes: readonly Lane[];
   readonly struct: BankStruct;
   readonly inUse = true;
+  readonly outlivesDrift = true;
   abstract readonly schemas: Head<ByHead, Trainer>['schemas'];
   protected readonly context: HeadContext;
   protected readonly kernels: Kernels;
@@ -76,6 +77,7 @@ export abstract class BatchedHeads<Trainer = unknown> implements Head<ByHead, Tr
     const shapes = arena.floats(1, heads);
     shapes.values.set(members.map(({ shape }) => shape));
     this.struct = arena.struct(BankStruct, {
+      role: Role.Bank,
       row: map.rows[layer],
       heads,
       shapes,
@@ -98,6 +100,14 @@ export abstract class BatchedHeads<Trainer = unknown> implements Head<ByHead, Tr
     this.gradients.reshape(heads, width);
     rows.reshape(rows.rows, width);
     slopes.reshape(slopes.rows, SIMD_WIDTH * outputs);
+  }
+
+  dropClass(leaving: LeavingClass): void {
+    const { values, stride } = this.batch.slopes;
+    for (const table of [this.weights, this.velocities]) dropOutput(table, this.heads, leaving);
+    for (let row = 0; row < this.struct.size; row++) {
+      for (let head = 0; head < SIMD_WIDTH; head++) dropScore(values, row * stride + head, SIMD_WIDTH, leaving);
+    }
   }
 
   /** The batch is full. */

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import type { Table } from '../../kernels/arena.ts';
-import { FastRow, FastStruct, FastTuningStruct, Lead, Recent } from '../../kernels/binary.ts';
+import { FastRow, FastStruct, FastTuningStruct, Lead, Recent, Role } from '../../kernels/binary.ts';
 import { countOf } from '../../kernels/enums.ts';
 import { fieldsOf, setFields } from '../../kernels/struct.ts';
 import type { TablePart } from '../../kernels/table.ts';
@@ -10,7 +10,7 @@ import type { Attribution } from '../attribution.ts';
 import type { Lane } from '../softmax-filter.ts';
 import type { BatchedHeads } from './batched-heads.ts';
 import { type Head, type HeadContext, lanePrior } from './head.ts';
-import { resizeOutputs, rowsOfHead } from './outputs.ts';
+import { dropOutput, type LeavingClass, resizeOutputs, rowsOfHead } from './outputs.ts';
 
 const LANES = ['correction', 'instant', 'lastLabel', 'labelAverage'];
 const WEIGHTED = countOf(FastRow);
@@ -45,7 +45,7 @@ export class FastHeads implements Head<Model, Trainer> {
   readonly lanes: readonly Lane[];
   readonly struct: FastStruct;
   readonly inUse = true;
-  readonly isVolatile = true;
+  readonly outlivesDrift = true;
   readonly schemas = { model: Model, trainer: Trainer };
   readonly #context: HeadContext;
   readonly #tables: Record<'weights' | 'recent' | 'own' | 'lastInputs', Table>;
@@ -59,6 +59,7 @@ export class FastHeads implements Head<Model, Trainer> {
     this.#tables = { weights, recent, own, lastInputs: arena.floats(1, 0) };
     this.struct = arena.struct(FastStruct, {
       tuning: arena.constants(FastTuningStruct, tuning.fast),
+      role: Role.Fast,
       row: map.rows[0],
       inputs: encoder.inputs,
       base: base.struct,
@@ -78,6 +79,11 @@ export class FastHeads implements Head<Model, Trainer> {
     if (outputs <= Math.max(known, 2)) return;
     weights.set(WEIGHTED * (outputs - 1) + FastRow.Instant, Lead.Constant, -1);
     recent.row(outputs - 1).fill(-1, Recent.LastLabel);
+  }
+
+  dropClass(leaving: LeavingClass): void {
+    dropOutput(this.#tables.weights, WEIGHTED, leaving);
+    dropOutput(this.#tables.recent, 1, leaving);
   }
 
   /** The correction was to a head that has been replaced. */

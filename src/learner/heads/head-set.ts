@@ -1,9 +1,9 @@
-import type { BankStruct } from '../../kernels/binary.ts';
+import { type BankStruct, Role } from '../../kernels/binary.ts';
 import { chain } from '../../kernels/struct.ts';
 import { check, checkNames, parse, within } from '../../snapshot/checks.ts';
 import type { Lane } from '../softmax-filter.ts';
 import type { Head, HeadContext } from './head.ts';
-import { createHeads } from './table.ts';
+import { createHeads, type Mode } from './table.ts';
 
 type ByName = Record<string, unknown>;
 
@@ -19,10 +19,15 @@ export class HeadSet {
   active: readonly Head[] = [];
   #linked: readonly Head[] = [];
 
-  constructor(context: HeadContext) {
-    const heads = createHeads(context);
+  constructor(context: HeadContext, mode: Mode = context.options.heads) {
+    const heads = createHeads(context, mode);
     this.all = heads;
     this.base = heads[0].struct;
+  }
+
+  /** The heads with short memories, if they are awake. */
+  get fast(): Head | undefined {
+    return this.active.find(({ struct }) => struct.role === Role.Fast);
   }
 
   /** Whether a head has come into use, woken or done the reverse since `arrange`. */

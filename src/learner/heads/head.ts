@@ -8,6 +8,7 @@ import type { ResolvedOptions } from '../../options/classifier.ts';
 import type { Attribution } from '../attribution.ts';
 import type { Lane, Prior } from '../softmax-filter.ts';
 import type { Tuning } from '../tuning.ts';
+import type { LeavingClass } from './outputs.ts';
 
 /** What a head is made from. */
 export interface HeadContext {
@@ -39,14 +40,18 @@ export interface Head<Model = unknown, Trainer = unknown> {
   readonly struct: HeadStruct;
   /** False while it has nothing to read: the kernels then never call it. One in use may also set `struct.asleep`. */
   readonly inUse: boolean;
-  /** Whether its worth changes so fast that the blend must learn from every label while it is awake. */
-  readonly isVolatile?: boolean;
   /** Whether it is put to sleep while the blend has no use for it. */
   readonly rests?: boolean;
+  /** Whether a drift builds on what it has learned, where the other heads start afresh. */
+  readonly outlivesDrift?: boolean;
+  /** The encoder hashes a text's pairs and pieces only while such a head is awake. */
+  readonly readsGrams?: boolean;
   readonly schemas: { model: GenericSchema<Model>; trainer: GenericSchema<Trainer> };
 
   /** Fits its tables to the outputs, and to the encoder's inputs and tokens. Runs whenever a class or an input is added. */
   resize(outputs: number): void;
+  /** Forgets a class. `resize` follows. */
+  dropClass(leaving: LeavingClass): void;
   /** These slots of the vocabulary have just gone to new tokens, of the row that is about to be learned. */
   admitTokens?(slots: readonly number[]): void;
   /** Does the work for which its kernel's `learn` returned true. */
@@ -62,7 +67,7 @@ export interface Head<Model = unknown, Trainer = unknown> {
   /** Starts from a batch model. Returns what to add to the blend's weights, which start at zero, by lane name. */
   adopt?(fitted: FittedWeights): Record<string, number>;
 
-  /** The model is all that scoring needs, and the trainer the rest. Each is loaded into a new head, after `resize`. */
+  /** The model is all that scoring needs, and the trainer the rest. Each is loaded after `resize`, into a new head unless it outlives drift. */
   saveModel(): Model;
   saveTrainer(): Trainer;
   loadModel(model: Model): void;

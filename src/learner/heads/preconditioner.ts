@@ -153,12 +153,15 @@ export class Preconditioner {
     else this.#factored.copyFrom(this.#moment);
     loadSample(this.#sample, sample, features);
     this.#isFactored = !factored;
-    this.#refresh = refresh;
+    this.#refresh = refresh && { ...refresh };
     this.#counts = counts;
     ages.forEach((age, head) => {
       const source = refresh && head < refresh.head ? this.#moment : this.#factored;
       check(age === 0 || source.mass > 0, 'a factor has no rows');
-      if (age > 0) this.#factor(this.#factors[head], { head, moment: source, age }, 0, source.width);
+      const factor = this.#factors[head];
+      if (age > 0) return this.#factor(factor, { head, moment: source, age }, 0, source.width);
+      factor.age = 0;
+      for (const table of [factor.lower, factor.pivots]) table.reshape(1, 0);
     });
     if (!refresh) return;
     const { head, nextRow } = refresh;

@@ -78,6 +78,8 @@ export class SecondMoment {
   /** `scratch` is left holding anything. */
   load({ mass, sum }: StoredMoment, features: readonly number[], scratch: Table): void {
     this.mass = mass;
+    this.width = 0;
+    this.triangle.reshape(1, 0);
     if (Array.isArray(sum)) {
       this.#folds = sum;
       for (const { keep, rows } of sum) {

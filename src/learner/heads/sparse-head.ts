@@ -9,6 +9,7 @@ import type { Attribution } from '../attribution.ts';
 import type { Lane } from '../softmax-filter.ts';
 import type { BatchedHeads } from './batched-heads.ts';
 import { type Head, type HeadContext, lanePrior } from './head.ts';
+import { dropScore, type LeavingClass } from './outputs.ts';
 
 /** A row for each slot, and a column for each output. */
 const Model = v.strictObject({ weights: floatMatrix });
@@ -59,6 +60,11 @@ export abstract class SparseHead implements Head<Model, Trainer> {
   }
 
   abstract resize(outputs: number): void;
+
+  dropClass(leaving: LeavingClass): void {
+    const { values, rows, stride } = this.weights;
+    for (let slot = 0; slot < rows; slot++) dropScore(values, slot * stride + 1, 1, leaving);
+  }
 
   onDrift(): void {
     this.weights.clear();

@@ -10,12 +10,14 @@ import { TailHead } from './tail-head.ts';
 import { TokenHead } from './token-head.ts';
 import { TreeHead } from './trees/tree-head.ts';
 
-type Mode = HeadContext['options']['heads'];
+/** A value of the `heads` option, or the heads that learn from checked labels alone. */
+export type Mode = HeadContext['options']['heads'] | 'checked';
 
-/** The H-RVFL heads for each value of the `heads` option. Each row of the feature map gets a bank of them. */
+/** The H-RVFL heads for each mode. Each row of the feature map gets a bank of them. */
 const BANKS: Record<Mode, new (context: HeadContext, layer: number) => BatchedHeads> = {
   blend: SlowHeads,
   plain: PlainHead,
+  checked: SlowHeads,
 };
 
 /**
@@ -27,13 +29,12 @@ const HEADS: { type: new (context: HeadContext, base: BatchedHeads) => Head; mod
   { type: TokenHead, modes: ['blend', 'plain'] },
   { type: TailHead, modes: ['blend', 'plain'] },
   { type: CellHead, modes: ['blend'] },
-  { type: TextHead, modes: ['blend'] },
-  { type: CrossHead, modes: ['blend'] },
+  { type: TextHead, modes: ['blend', 'checked'] },
+  { type: CrossHead, modes: ['blend', 'checked'] },
   { type: TreeHead, modes: ['blend'] },
 ];
 
-export function createHeads(context: HeadContext): [BatchedHeads, ...Head[]] {
-  const mode = context.options.heads;
+export function createHeads(context: HeadContext, mode: Mode): [BatchedHeads, ...Head[]] {
   const [base, ...banks] = context.map.rows.map((_, layer) => new BANKS[mode](context, layer));
   const others = HEADS.filter(({ modes }) => modes.includes(mode)).map(({ type }) => new type(context, base));
   return [base, ...banks, ...others];

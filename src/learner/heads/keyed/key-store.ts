@@ -68,6 +68,20 @@ export class KeyStore {
     this.#buckets.clear();
   }
 
+  /** Removes a class's entries, and renumbers the later classes. */
+  dropClass(index: number): void {
+    if (this.struct.size === 0) return;
+    const [keys, trainer] = [this.saveModel(), this.saveTrainer()];
+    const stays = (_: number, entry: number): boolean => keys.classes[entry] !== index;
+    let end = 0;
+    const sizes = keys.sizes.map((size) => size - Number(keys.classes.subarray(end, (end += size)).includes(index)));
+    const classes = keys.classes.filter(stays).map((own) => own - Number(own > index));
+    const [weights, rootCounts] = [keys.weights.filter(stays), keys.rootCounts.filter(stays)];
+    this.clear();
+    this.loadModel({ ...keys, sizes, classes, weights, rootCounts }, Infinity);
+    this.loadTrainer({ ...trainer, spentVariances: trainer.spentVariances.filter(stays) });
+  }
+
   saveModel(): StoredKeys {
     const { size } = this.struct;
     const [slots, counts, entries] = [this.#slots.values, floatsOf(this.#slots), this.#entries.values];

@@ -9,13 +9,14 @@ import {
   SIMD_WIDTH,
 } from '../../../kernels/binary.ts';
 import { countOf } from '../../../kernels/enums.ts';
-import { setFields } from '../../../kernels/struct.ts';
+import { link, setFields } from '../../../kernels/struct.ts';
 import { check, loadRow } from '../../../snapshot/checks.ts';
 import { amount, floats } from '../../../snapshot/values.ts';
 import type { Attribution } from '../../attribution.ts';
 import type { Lane } from '../../softmax-filter.ts';
 import type { Tuning } from '../../tuning.ts';
 import { type HeadContext, lanePrior } from '../head.ts';
+import type { LeavingClass } from '../outputs.ts';
 import { KeyStore, KeysTrainer, StoredKeys } from './key-store.ts';
 
 export const KeyedModel = v.strictObject({
@@ -59,7 +60,7 @@ export abstract class KeyedHead<Struct extends KeyedStruct> {
       wanted: arena.table(Int32Array, 1, 0),
     };
     const shared = { tuning: arena.constants(KeyedTuningStruct, constants), table: this.store.struct, ...this.#tables };
-    for (const [field, { handle }] of Object.entries(shared)) Reflect.set(struct, field, handle);
+    link<KeyedStruct, keyof typeof shared>(struct, shared);
   }
 
   abstract get inUse(): boolean;
@@ -71,6 +72,13 @@ export abstract class KeyedHead<Struct extends KeyedStruct> {
     for (const table of [mass, logits, pulls, wanted]) table.reshape(table.rows, classes);
     sums.reshape(classes, SIMD_WIDTH);
     if (this.inUse) this.#allocate();
+  }
+
+  dropClass({ index }: LeavingClass): void {
+    const { mass } = this.#tables;
+    this.struct.totalMass = Math.max(0, this.struct.totalMass - mass.get(0, index));
+    mass.dropColumn(index);
+    this.store.dropClass(index);
   }
 
   /** What it has learned was of no use, and would only weigh on snapshots. */

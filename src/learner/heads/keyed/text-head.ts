@@ -10,13 +10,13 @@ type Model = v.InferOutput<typeof Model>;
 /** Learns text from its words, word pairs and pieces of words. */
 export class TextHead extends KeyedHead<TextStruct> implements Head<Model, KeyedTrainer> {
   readonly schemas = { model: Model, trainer: KeyedTrainer };
+  readonly readsGrams = true;
   #hasMetText = false;
 
   constructor(context: HeadContext) {
     const { arena, encoder, tuning } = context;
     super(context, 'text', arena.struct(TextStruct, { grams: encoder.grams.list }), tuning.text);
     arena.kernels.bindText(this.struct.handle);
-    encoder.grams.isWanted = true;
   }
 
   get inUse(): boolean {
@@ -29,11 +29,6 @@ export class TextHead extends KeyedHead<TextStruct> implements Head<Model, Keyed
 
   handleEvent(): void {
     this.store.makeRoom();
-  }
-
-  override onRest(): void {
-    super.onRest();
-    this.context.encoder.grams.isWanted = !this.struct.asleep;
   }
 
   explain(attribution: Attribution, laneWeights: readonly number[]): void {
@@ -52,7 +47,6 @@ export class TextHead extends KeyedHead<TextStruct> implements Head<Model, Keyed
   loadModel({ hasMetText, ...keys }: Model): void {
     this.#hasMetText = hasMetText;
     this.loadKeys(keys);
-    this.onRest();
   }
 
   saveTrainer(): KeyedTrainer {

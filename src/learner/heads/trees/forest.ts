@@ -11,8 +11,10 @@ import {
 } from '../../../kernels/binary.ts';
 import { countOf } from '../../../kernels/enums.ts';
 import { indices } from '../../../kernels/table.ts';
+import { outputsFor } from '../../../labels/classes.ts';
 import { check, loadTable } from '../../../snapshot/checks.ts';
 import { bytes, floatMatrix, floats, integers } from '../../../snapshot/values.ts';
+import { dropScore, type LeavingClass } from '../outputs.ts';
 
 const NODE = countOf(NodeField);
 const CODE_BYTES = Int32Array.BYTES_PER_ELEMENT;
@@ -44,6 +46,15 @@ export function resizeLeaves(leaves: Table, rows: number, outputs: number): void
     leaf.copyWithin(outputs, known, known + countOf(LeafField)).fill(0, known, outputs);
     if (known === 1 && outputs > 1) leaf.set([leaf[0] / 2, -leaf[0] / 2]);
   }
+}
+
+export function dropFromLeaves(leaves: Table, leaving: LeavingClass): void {
+  const [known, outputs] = [leaves.columns - countOf(LeafField), outputsFor(leaving.of - 1)];
+  for (let row = 0; row < leaves.rows; row++) {
+    dropScore(leaves.values, row * leaves.stride, 1, leaving, 1);
+    leaves.row(row).copyWithin(outputs, known);
+  }
+  leaves.reshape(leaves.rows, outputs + countOf(LeafField));
 }
 
 /** Trees, oldest first. */

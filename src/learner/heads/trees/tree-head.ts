@@ -10,7 +10,8 @@ import { amount, count, floatMatrix, floats, real } from '../../../snapshot/valu
 import type { Attribution } from '../../attribution.ts';
 import type { Lane } from '../../softmax-filter.ts';
 import { type Head, type HeadContext, lanePrior } from '../head.ts';
-import { Forest, resizeLeaves, StoredForest } from './forest.ts';
+import type { LeavingClass } from '../outputs.ts';
+import { dropFromLeaves, Forest, resizeLeaves, StoredForest } from './forest.ts';
 import { Grower } from './grower.ts';
 import { RowWindow, StoredWindow } from './window.ts';
 
@@ -85,6 +86,14 @@ export class TreeHead implements Head<Model, Trainer> {
     logits.reshape(1, bias.columns);
     pull.reshape(pull.rows, outputs);
     if (this.inUse) window.resize(columns, outputs);
+  }
+
+  dropClass(leaving: LeavingClass): void {
+    const { bias, doubts } = this.#tables;
+    this.#grower.abandon();
+    for (const leaves of [this.#forest.leaves, bias]) dropFromLeaves(leaves, leaving);
+    doubts.dropColumn(leaving.index);
+    this.#window.dropClass(leaving.index);
   }
 
   handleEvent(): void {

@@ -14,6 +14,10 @@ const FIRST_ROWS = 1024;
 export const StoredWindow = v.strictObject({ codes: integerMatrix, labels: integers, weights: floats, next: count });
 export type StoredWindow = v.InferOutput<typeof StoredWindow>;
 
+function classOf(heldLabel: number): number {
+  return Math.max(heldLabel, ~heldLabel);
+}
+
 /** The recent rows that trees are grown on. The wider the rows and the more the classes, the fewer it keeps. */
 export class RowWindow {
   readonly struct: WindowStruct;
@@ -46,7 +50,7 @@ export class RowWindow {
     // In steps, so that each new class does not move every row.
     const capacity = Math.min(mostRows, 1024 * Math.floor(mostValues / (padded(columns) + padded(outputs + 1)) / 1024));
     const size = Math.min(struct.size, capacity);
-    setFields(struct, { capacity, size, next: struct.next < capacity ? struct.next : 0 });
+    setFields(struct, { capacity, size, next: size < capacity ? size : struct.next % capacity });
     this.#reshape(columns);
   }
 
@@ -56,6 +60,22 @@ export class RowWindow {
 
   clear(): void {
     setFields(this.struct, { size: 0, next: 0 });
+  }
+
+  /** Removes a class's rows, and renumbers the later classes. */
+  dropClass(index: number): void {
+    const { size, next } = this.struct;
+    const { labels, weights } = this.save();
+    const rows = indices(size)
+      .map((age) => (next + age) % size)
+      .filter((row) => classOf(labels[row]) !== index);
+    this.codes.load(this.codes.save({ rows }), { rows: indices(rows.length) });
+    rows.forEach((row, at) => {
+      const label = labels[row];
+      this.#labels.values[at] = classOf(label) > index ? label - Math.sign(label) : label;
+      this.#weights.values[at] = weights[row];
+    });
+    setFields(this.struct, { size: rows.length, next: rows.length < this.struct.capacity ? rows.length : 0 });
   }
 
   /** Sizes the scratch for a round of growth. */
@@ -78,7 +98,7 @@ export class RowWindow {
     const { capacity } = this.struct;
     check(size <= capacity && weights.length === size, 'its window has the wrong size');
     check(size < capacity ? next === size : next < Math.max(1, size), 'its window has no such next row');
-    const isValid = (label: number, row: number): boolean => Math.max(label, ~label) < classes && weights[row] > 0;
+    const isValid = (label: number, row: number): boolean => classOf(label) < classes && weights[row] > 0;
     check(labels.every(isValid), 'a row of its window has no class or no weight');
     setFields(this.struct, { size, next });
     this.makeRoom();
