@@ -28,7 +28,7 @@ chmodSync('dist/src/cli/main.js', 0o755);
 const COMMANDS = 'dist/src/cli/commands';
 await build({
   entryPoints: [
-    ...['learn', 'predict', 'inspect', 'fit'].map((name) => `${COMMANDS}/${name}.js`),
+    ...['learn', 'predict', 'inspect', 'change', 'fit'].map((name) => `${COMMANDS}/${name}.js`),
     // It is looked for beside the code that starts it.
     'dist/connectors/files/scan-worker.js',
   ],

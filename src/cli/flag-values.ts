@@ -21,6 +21,11 @@ export function names(text: string, previous: string[] = []): string[] {
   return [...previous, ...text.split(',').map((name) => name.trim())].filter(Boolean);
 }
 
+/** The value of each use of a flag, commas and all. */
+export function repeated(text: string, previous: string[] = []): string[] {
+  return [...previous, text];
+}
+
 /** `KEY=NUMBER`, split at the last "=", since labels such as <=50K have one. */
 export function pair(text: string, form: string): [string, number] {
   const at = text.lastIndexOf('=');

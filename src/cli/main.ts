@@ -6,6 +6,7 @@ const SUMMARIES: Record<string, string> = {
   learn: 'learn from a file or pipe, scoring each row before learning it',
   predict: 'label rows with a saved model',
   inspect: 'describe a saved model',
+  change: "change a saved model's decisions, ignored inputs or classes",
   fit: 'fit a batch model, with cross-validation',
   kafka: 'run the exactly-once pipeline on Kafka topics',
   demo: 'watch a model meet label noise and drift on a built-in stream',

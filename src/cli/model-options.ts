@@ -1,8 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Command, InvalidArgumentError } from 'commander';
-import { CLASSIFIER_OPTIONS, type ClassifierOptions, type FlipRates } from '../options/classifier.ts';
+import type { OptionChanges } from '../index.ts';
+import { CLASSIFIER_OPTIONS, type ClassifierOptions, DECISION_OPTIONS, type FlipRates } from '../options/classifier.ts';
 import { pair } from './flag-values.ts';
 import { addFlags, type FlagSettings, flaggedOptions, optionsFrom } from './option-flags.ts';
+
+export const CHANGEABLE_OPTIONS = {
+  ...DECISION_OPTIONS,
+  ignore: CLASSIFIER_OPTIONS.ignore,
+  classes: CLASSIFIER_OPTIONS.classes,
+};
 
 export const MODEL_FLAGS: FlagSettings = { heading: 'The model:', parsers: { threshold, costs, flipRates } };
 
@@ -20,17 +27,21 @@ export function checkSavedOptions(wanted: ClassifierOptions, saved: ClassifierOp
   for (const { name, flag } of flaggedOptions(CLASSIFIER_OPTIONS)) {
     const [value, kept] = [wanted, saved].map((options) => options[name as keyof ClassifierOptions]);
     if (value === undefined || isDeepStrictEqual(plain(value), plain(kept))) continue;
+    const remedy = name in CHANGEABLE_OPTIONS ? 'change it with hrvfl change' : 'start a new model in another file';
     throw new Error(
-      `the saved model has ${name} ${JSON.stringify(kept) ?? 'unset'}, which cannot be changed. ` +
-        `Leave out ${flag.long}, or start a new model in another file`,
+      `the saved model has ${name} ${JSON.stringify(kept) ?? 'unset'}. Leave out ${flag.long}, or ${remedy}`,
     );
   }
 }
 
-export function labelsNamedIn({ threshold, costs = {}, flipRates = {} }: ClassifierOptions): string[] {
+export function labelsNamedIn({
+  threshold,
+  costs,
+  flipRates = {},
+}: OptionChanges & Pick<ClassifierOptions, 'flipRates'>): string[] {
   const flips = flipRates === 'estimate' ? [] : Object.entries(flipRates);
   const flipped = flips.flatMap(([actual, rates]) => [actual, ...Object.keys(rates)]);
-  return [...new Set([...(threshold ? [String(threshold.label)] : []), ...Object.keys(costs), ...flipped])];
+  return [...new Set([...(threshold ? [String(threshold.label)] : []), ...Object.keys(costs ?? {}), ...flipped])];
 }
 
 function threshold(text: string): { label: string; probability: number } {
