@@ -2,14 +2,16 @@ import type { InputError } from '../errors.ts';
 import type { EventId } from '../stream/join-types.ts';
 import type { Features, Label, LearnOptions, Prediction } from '../types.ts';
 
-export interface StreamEvent extends LearnOptions {
+export interface StreamEvent extends Omit<LearnOptions, 'source'> {
   id?: EventId | null;
   features: Features;
   /** Without one, the event is only predicted. */
   label?: Label | null;
+  /** Who gave the label, if this is a number or a name of up to 200 characters. Anything else is left to you. */
+  source?: unknown;
 }
 
-export interface LabelEvent extends Pick<LearnOptions, 'weight' | 'trusted'> {
+export interface LabelEvent extends Pick<StreamEvent, 'weight' | 'trusted' | 'source' | 'auditOf'> {
   id: EventId;
   label: Label;
 }
@@ -36,10 +38,17 @@ export type Predicted<E> = With<Accepted<E>, { prediction: Prediction }>;
 /** `suspicion` is the probability that the event's label is wrong, or null if it had none. */
 export type Learned<E> = With<Accepted<E>, { prediction: Prediction; suspicion: number | null }>;
 
+/** An event for a person to check. With its `label` filled in, it is learned as a correction or an audit. */
+export type ToReview<E> = With<
+  Accepted<E>,
+  { label: null; givenLabel: Label | null; trusted: true; auditOf: Label | undefined }
+>;
+
 export interface JoinedFields<L = Label> {
   label: L;
   weight: number | undefined;
   trusted: boolean | undefined;
+  auditOf: Label | undefined;
   late: true;
   /** Milliseconds from the event to this label. */
   delay: number;

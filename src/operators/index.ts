@@ -1,10 +1,13 @@
 export { LabelJoin } from '../stream/join.ts';
 export type { JoinOptions, JoinStats } from '../stream/join-types.ts';
 export { rejectedEvents } from '../stream/rejections.ts';
+export type { ReviewOptions } from '../stream/review-options.ts';
 export { classify } from './classify.ts';
 export { drifts } from './drifts.ts';
-export type { Joined, LabelEvent, Learned, Predicted, Rejected, StreamEvent } from './events.ts';
+export type { Joined, LabelEvent, Learned, Predicted, Rejected, StreamEvent, ToReview } from './events.ts';
 export type { RecordTimes } from './join-feed.ts';
 export { joinLabels } from './join-labels.ts';
 export { learnOnline } from './learn-online.ts';
+export { pickForReview } from './pick-for-review.ts';
 export { pullEach } from './pull-each.ts';
+export { type EventPaths, type FieldPaths, toEvents, toLabels } from './to-events.ts';

@@ -1,9 +1,11 @@
 import { asyncScheduler } from 'rxjs';
+import { plainValue } from '../features/values/plain.ts';
 import type { LabelJoin } from '../stream/join.ts';
 import { believedTime } from '../stream/join-checks.ts';
-import type { EventId, JoinResult, Matured } from '../stream/join-types.ts';
+import type { EventId, GivenLabel, JoinResult, Matured } from '../stream/join-types.ts';
 import type { Joined, JoinedFields, LabelEvent, Rejected, Rejection, StreamEvent } from './events.ts';
 import { extend } from './extend.ts';
+import { givenLabel, sourceName } from './given-label.ts';
 import { asRecord, isRejected, reject } from './reject.ts';
 
 /** Read each record's own time, in milliseconds or as a date, so that a replay joins as the live run did. */
@@ -33,13 +35,12 @@ export class JoinFeed<E extends StreamEvent | Rejection, L extends LabelEvent> {
 
   event(value: E): void {
     const event = asRecord(value);
-    const output = isRejected(event) ? (event as Rejected<E>) : this.#addEvent(event);
-    if (output !== null) this.#emit(output);
+    for (const output of isRejected(event) ? [event as Rejected<E>] : this.#addEvent(event)) this.#emit(output);
   }
 
-  label(value: L): void {
-    const output = this.#addLabel(asRecord(value));
-    if (output !== null) this.#emit(output);
+  label(value: L | Rejection): void {
+    const label = asRecord(value) as L;
+    for (const output of isRejected(label) ? [label as Rejected<L>] : this.#addLabel(label)) this.#emit(output);
   }
 
   /** A source that has ended holds the join's time back no longer. */
@@ -53,30 +54,31 @@ export class JoinFeed<E extends StreamEvent | Rejection, L extends LabelEvent> {
     const now = this.#now();
     if (Number.isNaN(now)) return;
     for (let step = this.#join.advanceOne(now); step !== false; step = this.#join.advanceOne(now)) {
-      if (step !== true) this.#emit(toEmit(step) as Joined<E, L>);
+      if (step !== true) for (const output of examplesOf<E, L>(step)) this.#emit(output);
     }
   }
 
-  #addEvent(event: E): JoinOutput<E, L> | null {
+  #addEvent(event: E): JoinOutput<E, L>[] {
     try {
-      const { id, label, weight, trusted } = event as StreamEvent;
-      const given = label == null ? null : { label, weight, trusted };
+      const id = plainValue((event as StreamEvent).id);
+      const given = givenLabel(event as StreamEvent);
+      const own = given.label === undefined ? undefined : (given as GivenLabel);
       // It has its label and nothing can refer to it, so there is nothing to wait for.
-      if (id == null && given) return joined(event, given, 0, false);
+      if (id == null && own) return [joined(event, own, 0, false)];
       const time = this.#tick('eventTime', this.#times?.eventTime(event));
-      const result = this.#join.addEvent(id as EventId, event, time);
-      if (!given || result.outcome === 'matched' || result.outcome === 'held') return toEmit(result);
-      return toEmit(this.#join.addLabel(id as EventId, given, time));
+      return examplesOf(this.#join.addEvent(id as EventId, event, time, own));
     } catch (error) {
-      return reject(event, error);
+      return [reject(event, error)];
     }
   }
 
-  #addLabel(label: L): JoinOutput<E, L> | null {
+  #addLabel(label: L): JoinOutput<E, L>[] {
     try {
-      return toEmit(this.#join.addLabel(label.id, label, this.#tick('labelTime', this.#times?.labelTime(label))));
+      const given = extend(label, givenLabel(label)) as GivenLabel;
+      const time = this.#tick('labelTime', this.#times?.labelTime(label));
+      return examplesOf(this.#join.addLabel(plainValue(label.id) as EventId, given, time));
     } catch (error) {
-      return reject(label, error);
+      return [reject(label, error)];
     }
   }
 
@@ -108,24 +110,26 @@ export class JoinFeed<E extends StreamEvent | Rejection, L extends LabelEvent> {
   }
 }
 
-type Given = Omit<LabelEvent, 'id'>;
-
-function toEmit<E, L extends LabelEvent>(
-  result: JoinResult<unknown, Given> | Matured<unknown, Given>,
-): Joined<E, L> | null {
-  return 'event' in result
-    ? joined(result.event as E, result.label, result.delay, result.outcome === 'corrected')
-    : null;
+function examplesOf<E, L extends LabelEvent>(
+  result: JoinResult<unknown, GivenLabel> | Matured<unknown, GivenLabel>,
+): Joined<E, L>[] {
+  if (!('event' in result)) return [];
+  const { event, label, others = [], delay, outcome } = result;
+  return [label, ...others].map((given, at) => joined(event as E, given, delay, at > 0 || outcome === 'corrected'));
 }
 
 function joined<E, L extends LabelEvent>(
   event: E,
-  { label, weight, trusted }: Given,
+  given: GivenLabel,
   delay: number,
   correction: boolean,
 ): Joined<E, L> {
+  const { label, trusted, source, auditOf } = given;
+  const own = event as StreamEvent;
   // Trust belongs to one label; a weight may belong to the event.
-  weight ??= (event as StreamEvent).weight;
-  const fields: JoinedFields = { label, weight, trusted, late: true, delay, correction };
+  const weight = given.weight ?? own.weight;
+  const fields: JoinedFields & { source?: string } = { label, weight, trusted, auditOf, late: true, delay, correction };
+  // The source of the event's own label did not give this one.
+  if (source !== undefined || (own.label != null && sourceName(own.source) !== undefined)) fields.source = source;
   return extend(event, fields) as Joined<E, L>;
 }

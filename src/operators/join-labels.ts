@@ -11,7 +11,7 @@ import {
 import { checkNames } from '../options/table.ts';
 import { LabelJoin } from '../stream/join.ts';
 import { resolveJoinOptions } from '../stream/join-options.ts';
-import type { JoinOptions } from '../stream/join-types.ts';
+import type { GivenLabel, JoinOptions } from '../stream/join-types.ts';
 import type { Accepted, Joined, LabelEvent, Rejected, Rejection, StreamEvent } from './events.ts';
 import { JoinFeed, type JoinOutput, type RecordTimes } from './join-feed.ts';
 
@@ -31,8 +31,11 @@ const LONGEST_TICK_MS = 1000;
  * A bad event or label is emitted with `prediction: null` and an `error`.
  */
 export function joinLabels<E extends StreamEvent | Rejection, L extends LabelEvent>(
-  labels: ObservableInput<L>,
-  join: LabelJoin | NoInfer<LabelJoin<Accepted<E>, L>> | NoInfer<JoinOptions<Accepted<E>, L>> = {},
+  labels: ObservableInput<L | Rejection>,
+  join:
+    | LabelJoin
+    | NoInfer<LabelJoin<Accepted<E>, L & GivenLabel>>
+    | NoInfer<JoinOptions<Accepted<E>, L & GivenLabel>> = {},
   times?: NoInfer<RecordTimes<Accepted<E>, L>>,
 ): OperatorFunction<E, Joined<E, L> | Rejected<E> | Rejected<L>> {
   if (!(join instanceof LabelJoin)) resolveJoinOptions(join);

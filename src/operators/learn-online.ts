@@ -2,6 +2,7 @@ import type { OperatorFunction } from 'rxjs';
 import { checkTrusted } from '../stream/join-checks.ts';
 import type { Features, Label, LearnOptions, LearnResult, Prediction, Predictor } from '../types.ts';
 import type { Learned, Rejected, Rejection, StreamEvent } from './events.ts';
+import { givenLabel } from './given-label.ts';
 import { modelOperator } from './model-operator.ts';
 
 export interface LearningModel extends Pick<Predictor, 'predict'> {
@@ -33,12 +34,13 @@ function predictAndLearn(
   model: LearningModel,
   event: StreamEvent & { prediction?: Prediction | null },
 ): { prediction: Prediction; suspicion: number | null } {
-  const { features, label, weight, trusted, late } = event;
-  if (label == null) return { prediction: model.predict(features), suspicion: null };
-  if (weight == null && trusted == null && !late) return model.learn(features, label);
+  const { features, late } = event;
+  const given = givenLabel(event);
+  if (given.label == null) return { prediction: model.predict(features), suspicion: null };
+  const { label, weight, trusted, source, auditOf } = given;
+  if ((weight ?? trusted ?? source ?? auditOf) === undefined && !late) return model.learn(features, label);
   checkTrusted(trusted);
-  // JSON has null for a field that was left out.
-  const options = { weight: weight ?? undefined, trusted: trusted ?? undefined, late: late === true };
+  const options = { weight, trusted, source, auditOf, late: late === true };
   const result = model.learn(features, label, options);
   return options.late && event.prediction ? { prediction: event.prediction, suspicion: result.suspicion } : result;
 }

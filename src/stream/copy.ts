@@ -1,4 +1,5 @@
 import { InputError } from '../errors.ts';
+import { contentOf, isPlain, Unreadable } from '../features/values/instances.ts';
 import { LIMITS } from '../limits.ts';
 
 /** Copies an event and all of its `features`. Its other fields may be handles of any kind, and are shared. */
@@ -21,13 +22,13 @@ function copyData(value: unknown, depth: number): unknown {
   // All typed arrays share this method; a Buffer's own `slice` would not copy.
   if (ArrayBuffer.isView(value)) return value instanceof DataView ? value : Uint8Array.prototype.slice.call(value);
   if (value instanceof Date) return new Date(value);
-  // The model refuses maps, sets and the like, but would take the empty record that copying one gives.
-  if (Symbol.toStringTag in value) return value;
-  const copy: Record<string, unknown> = { ...value };
-  const mayInherit = Object.getPrototypeOf(value) !== Object.prototype;
-  for (const key in value) {
-    const item = (value as Record<string, unknown>)[key];
-    if (mayInherit || typeof item === 'object') copy[key] = copyData(item, depth + 1);
+  if (value instanceof Unreadable) return value;
+  if (!isPlain(value)) {
+    // An instance is copied as the model would read it. One that cannot be read is left for the model to refuse.
+    const content = contentOf(value);
+    return content instanceof Unreadable ? value : copyData(content, depth + 1);
   }
+  const copy: Record<string, unknown> = { ...value };
+  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = copyData(copy[key], depth + 1);
   return copy;
 }

@@ -2,7 +2,17 @@
 import { map, type Observable, type ObservedValueOf, of } from 'rxjs';
 import { expectTypeOf } from 'vitest';
 import type { DriftEvent, InputError, OnlineClassifier, Prediction, Predictor } from '../../../src/index.ts';
-import { classify, drifts, joinLabels, LabelJoin, learnOnline, pullEach } from '../../../src/operators/index.ts';
+import {
+  classify,
+  drifts,
+  joinLabels,
+  LabelJoin,
+  learnOnline,
+  pickForReview,
+  pullEach,
+  toEvents,
+  toLabels,
+} from '../../../src/operators/index.ts';
 
 interface Payment {
   id: string;
@@ -65,6 +75,22 @@ payments$.pipe(joinLabels(verdicts$), learnOnline(model));
 of({ features: [1, 2], error: 'timeout' })
   .pipe(classify(model))
   .subscribe((event) => event.prediction && expectTypeOf(event.error).toEqualTypeOf<string>());
+
+payments$
+  .pipe(
+    toEvents({ id: 'id' }),
+    joinLabels(verdicts$.pipe(toLabels({ id: 'id', label: 'label' }))),
+    learnOnline(model),
+    pickForReview(),
+    map((event) => ({ ...event, label: event.record.shop })),
+    learnOnline(model),
+  )
+  .subscribe((event) => event.prediction && expectTypeOf(event.record).toEqualTypeOf<Payment>());
+
+// A `source` of the user's own keeps its type.
+of({ features: [1], source: { table: 'payments' } })
+  .pipe(learnOnline(model))
+  .subscribe((event) => expectTypeOf(event.source.table).toEqualTypeOf<string>());
 
 expectTypeOf(drifts(model)).toEqualTypeOf<Observable<DriftEvent>>();
 expectTypeOf(pullEach(['a'], (text) => of(text).pipe(map(Number)))).toEqualTypeOf<Observable<number>>();
