@@ -54,13 +54,13 @@ export interface PartitionLag {
 export interface PipelineStats extends PipelineTotals {
   /** This worker's share of the work: the event partitions that it scores, and whether it joins and learns. */
   roles: { partitions: number[]; joiner: boolean; learner: boolean };
-  /** One entry for each partition that this worker reads: events, labels and the learner's examples. */
+  /** One entry for each partition that this worker reads: events, labels and the app's own queues. */
   lag: PartitionLag[];
-  /** What the join holds; null unless this worker is the joiner. */
+  /** What this worker's join tasks hold; null if it has none. */
   pending: { events: number; labels: number } | null;
   /**
-   * The join's memory, the share of recent events that it had room for, and whether labels wait for their events to
-   * mature. Null unless this worker is the joiner.
+   * Their bytes on disk, the share of recent events that they had room for, and whether labels wait for their events to
+   * mature. Null if it has none.
    */
   joinRoom: { bytes: number; keptShare: number; holdsLabels: boolean } | null;
   /** The model that this worker predicts with, and when it last changed (milliseconds since 1970). Null before one. */

@@ -28,6 +28,8 @@ export interface ClusterOptions {
 export interface Cluster {
   /** `host:port` of each broker; a broker's node id is its index here. */
   brokers: string[];
+  /** A folder for the workers' state, which is deleted with the brokers' data. */
+  stateDir: string;
   /** Ends one broker by default with SIGKILL, keeping its data. */
   kill(node: number, signal?: NodeJS.Signals): Promise<void>;
   /** Starts a killed broker again, on the same data and port. */

@@ -45,10 +45,10 @@ export class JoinRules<E, L extends GivenLabel> {
 
   /** Beside the store's entries, all that a successor needs. */
   protected lostLabels: LostLabels | null = null;
-  protected sequence = 0;
 
   readonly #options: JoinOptions<E, L>;
   readonly #store: JoinStore<E, L>;
+  #sequence = 0;
   readonly #delays = new Delays();
   readonly #counts: JoinCounts = {
     events: 0,
@@ -81,7 +81,7 @@ export class JoinRules<E, L extends GivenLabel> {
   /** Takes in an entry of an earlier join. Give each id once, in the order of `sequence`. */
   adopt(id: string, entry: JoinEntry<E, L>): void {
     this.#resume();
-    this.sequence = Math.max(this.sequence, entry.sequence + 1);
+    this.#sequence = Math.max(this.#sequence, entry.sequence + 1);
     this.#store.put(id, undefined, entry, null);
     this.makeRoom();
   }
@@ -132,7 +132,7 @@ export class JoinRules<E, L extends GivenLabel> {
     const slot = this.#find(key, time);
     if (slot === undefined) {
       this.#counts.early++;
-      this.#put(key, slot, { state: 'early', since: time, sequence: this.sequence++, label });
+      this.#put(key, slot, { state: 'early', since: time, sequence: this.#sequence++, label });
       return EARLY;
     }
     const { entry } = slot;
@@ -158,7 +158,7 @@ export class JoinRules<E, L extends GivenLabel> {
     const before = slot?.entry;
     const early = before?.state === 'early' && before.since - time <= this.ttl ? before : undefined;
     if (before !== undefined && before.state !== 'expired' && early === undefined) return DUPLICATE;
-    const [since, sequence] = [Math.max(time, early?.since ?? time), this.sequence++];
+    const [since, sequence] = [Math.max(time, early?.since ?? time), this.#sequence++];
     const entry = { state: 'joined', since, sequence, event: kept, label: { ...given }, eventTime: time } as const;
     const joined = this.#store.put(key, slot, entry, null);
     this.#options.onChange?.(key, entry);
@@ -198,9 +198,10 @@ export class JoinRules<E, L extends GivenLabel> {
       joined.overdue(now, this.ttl) ??
       expired.overdue(now, this.ttl);
     if (slot === undefined) return false;
-    if (this.#willMature(slot.entry)) return this.#mature(slot, slot.entry as Waiting<E, L>);
-    this.#giveUp(slot, 'unlabelled');
-    return true;
+    const matured = this.#willMature(slot.entry) && this.#mature(slot, slot.entry as Waiting<E, L>);
+    if (!matured) this.#giveUp(slot, 'unlabelled');
+    this.makeRoom();
+    return matured || true;
   }
 
   /** How much of their room the waiting events or the early labels take. A reader should turn to the other side near 1. */
@@ -264,6 +265,7 @@ export class JoinRules<E, L extends GivenLabel> {
     const slot = this.#store.get(id);
     if (slot === undefined || time - slot.entry.since <= this.ttl || this.#willMature(slot.entry)) return slot;
     this.#giveUp(slot, 'unlabelled');
+    this.makeRoom();
     return this.#store.get(id);
   }
 
@@ -274,10 +276,12 @@ export class JoinRules<E, L extends GivenLabel> {
     time: number,
     held?: Labels<L> & { delay: number },
   ): JoinResult<E, L> {
-    const entry = { state: 'waiting', since: time, sequence: this.sequence++, event, ...held } as const;
+    const entry = { state: 'waiting', since: time, sequence: this.#sequence++, event, ...held } as const;
     const lost = this.lostLabels;
-    if (lost === null || time > lost.until || rankOf(id) < lost.rank) this.#put(id, slot, entry, this.scores.guesses());
-    else this.#giveUp(this.#store.put(id, slot, entry, null), 'evicted');
+    const waiting = this.#store.put(id, slot, entry, this.scores.guesses());
+    if (lost !== null && time <= lost.until && rankOf(id) >= lost.rank) this.#giveUp(waiting, 'evicted');
+    else this.#options.onChange?.(id, entry);
+    this.makeRoom();
     return held ? HELD : WAITING;
   }
 
@@ -294,7 +298,7 @@ export class JoinRules<E, L extends GivenLabel> {
     }
     this.#store.found(slot);
     this.#score(event, label.label, slot.guesses);
-    const [since, sequence] = [Math.max(eventTime, labelTime), this.sequence++];
+    const [since, sequence] = [Math.max(eventTime, labelTime), this.#sequence++];
     this.#put(slot.id, slot, { state: 'joined', since, sequence, event, label, others, eventTime });
     return { outcome: 'matched', event, label, delay, others };
   }
@@ -316,8 +320,8 @@ export class JoinRules<E, L extends GivenLabel> {
     this.#counts[change ? 'corrections' : 'duplicateLabels']++;
     if (!change) return false;
     this.#amend(slot, { ...entry, label, others: change.others });
-    if (change.pushedOut && entry.state !== 'joined')
-      this.#drop({ reason: 'unmatched', id: slot.id, label: change.pushedOut });
+    if (entry.state !== 'joined')
+      for (const lost of change.pushedOut) this.#drop({ reason: 'unmatched', id: slot.id, label: lost });
     return true;
   }
 
@@ -336,8 +340,8 @@ export class JoinRules<E, L extends GivenLabel> {
     if (predicted !== undefined) this.scores.addLate(label, predicted, guesses ?? this.scores.guesses());
   }
 
-  #put(id: string, slot: Slot<E, L> | undefined, entry: JoinEntry<E, L>, guesses: BaselineGuesses | null = null): void {
-    this.#store.put(id, slot, entry, guesses);
+  #put(id: string, slot: Slot<E, L> | undefined, entry: JoinEntry<E, L>): void {
+    this.#store.put(id, slot, entry, null);
     this.#options.onChange?.(id, entry);
     this.makeRoom();
   }
@@ -369,7 +373,9 @@ export class JoinRules<E, L extends GivenLabel> {
   #leaveId(slot: Slot<E, L>): void {
     // With no time limit the id stays for good either way, and JSON has no Infinity.
     const since = slot.entry.since + (Number.isFinite(this.ttl) ? this.ttl : 0);
-    this.#put(slot.id, slot, { state: 'expired', since, sequence: this.sequence++ });
+    const entry = { state: 'expired', since, sequence: this.#sequence++ } as const;
+    this.#store.put(slot.id, slot, entry, null);
+    this.#options.onChange?.(slot.id, entry);
   }
 
   #dropLabels(reason: 'expired' | 'unmatched', id: string, entry: JoinEntry<E, L>): void {

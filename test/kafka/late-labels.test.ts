@@ -178,32 +178,31 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
       expect(pipeline.logs).toContainEqual(expect.objectContaining({ level: 'warn', keptShare: expect.any(Number) }));
     });
 
-    it('stays within a small heap when events are large, also when it takes over a larger join', async ({ expect }) => {
+    it('holds more than its heap could, and samples when it takes over with less room', async ({ expect }) => {
       const app = await newApp(brokers, { labelPartitions: 1 });
       const large = (id) => ({ id, features: { x: id % 10, scan: String(id).padEnd(50_000, '.') } });
       await sendJson(brokers, app.events, range(1500).map(large));
       const roomy = await start(app);
       await hasRead(roomy, 1500, 0);
       await roomy.stop();
-      const worker = startWorker(app, [], { NODE_OPTIONS: '--max-old-space-size=64 --max-semi-space-size=4' });
-      const { pending } = await worker.logged('Started a task', { task: 'join' });
-      expect(pending.events).toBeGreaterThan(200);
-      expect(pending.events).toBeLessThan(500);
+      const heap = { NODE_OPTIONS: '--max-old-space-size=64 --max-semi-space-size=4' };
+      const worker = startWorker(app, ['--max-pending-bytes', '10MB'], heap);
+      expect((await worker.logged('Started a task', { task: 'join-0' })).pending.events).toBe(1500);
+      await until('the sample', () => worker.output.includes('The join is full'));
       await sendJson(brokers, app.labels, range(1500).map(labelOf));
-      await until('the sample to be learned', async () => (await taught(app)).length === pending.events, {
-        interval: 500,
-      });
+      const counts = async () => [await taught(app), await readJson(brokers, `${app.app}.dead-letters`)];
+      await until('every label', async () => (await counts()).flat().length === 1500, { interval: 500 });
       expect(await worker.end()).toBe(0);
+      expect((await taught(app)).length).toBeGreaterThan(190);
+      expect((await taught(app)).length).toBeLessThan(210);
     });
 
     it('keeps only what learning needs of an event', async ({ expect }) => {
       const app = await newApp(brokers, { labelPartitions: 1 });
       await sendJson(brokers, app.events, [{ id: 1, features: { x: 1, card: 'unused' }, receipt: 'unused' }]);
       await hasRead(await start({ ...app, modelOptions: { hidden: 8, ignore: ['card'] } }), 1, 0);
-      const held = await until('the entry', async () =>
-        (await readRecords(brokers, `${app.app}.join`)).find(({ key }) => String(key) === '0'),
-      );
-      expect(String(held.value).split('\t')[1]).toBe('{"features":{"x":1}}');
+      const held = (await readRecords(brokers, `${app.app}.join-state`)).map(({ value }) => String(value)).join();
+      expect([held.includes('{"features":{"x":1}}'), held.includes('unused')]).toEqual([true, false]);
     });
 
     it('learns a late label that corrects a carried one, whichever is read first, and no repeat', async ({

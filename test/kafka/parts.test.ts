@@ -6,13 +6,11 @@ import { readBatches } from '../../connectors/kafka/client/read-batches.ts';
 import { BATCH_HEADER_BYTES, encodeBatch, recordBytes } from '../../connectors/kafka/client/record-batch.ts';
 import { BrokerError, runPipeline } from '../../connectors/kafka/index.ts';
 import { RecordDecoder } from '../../connectors/kafka/pipeline/decoder.ts';
-import { JoinClock } from '../../connectors/kafka/pipeline/join-clock.ts';
 import { LeadLimit } from '../../connectors/kafka/pipeline/lead-limit.ts';
 import { emptyTotals, Meter } from '../../connectors/kafka/pipeline/meter.ts';
 import { TaskStatus } from '../../connectors/kafka/pipeline/task-status.ts';
 import { Throttling } from '../../connectors/kafka/pipeline/throttling.ts';
 import { featuresOf } from '../../connectors/kafka/stored/event-text.ts';
-import { JoinLog } from '../../connectors/kafka/stored/join-log.ts';
 import { ModelAssembler, packManifest, packSnapshot } from '../../connectors/kafka/stored/model-log.ts';
 import { ParcelPacker, unpackParcel } from '../../connectors/kafka/stored/parcels.ts';
 import { decodeStored, encodeStored } from '../../connectors/kafka/stored/records.ts';
@@ -54,6 +52,13 @@ describe('assignSticky', () => {
       ]),
     );
     expect(shares.get('old')).toEqual(all.slice(0, 4));
+  });
+
+  it('spreads each topic, and then moves nothing', () => {
+    const all = ['join', 'score'].flatMap((topic) => places(6).map((place) => ({ ...place, topic })));
+    const shares = assignSticky(all, new Map(Object.entries({ old: all, second: [], third: [] })));
+    for (const share of shares.values()) expect(share.filter(({ topic }) => topic === 'join')).toHaveLength(2);
+    expect(assignSticky(all, shares)).toEqual(shares);
   });
 });
 
@@ -97,18 +102,6 @@ describe('zstd frames of unknown length', () => {
     expect(2 ** (10 + narrowZstdWindow(frame)[5] / 8)).toBe(window);
     expect(Buffer.from(text).equals(DECOMPRESSORS[4](frame))).toBe(true);
     expect(frame.toString('base64')).toBe(base64);
-  });
-});
-
-describe('JoinClock', () => {
-  it('follows the slower side, takes no stray label for the present, and runs on with the wall clock', () => {
-    const clock = new JoinClock(null, 160);
-    const readAfter = (side, times, wall) => (times.forEach((time) => clock.note(side, time)), clock.read(wall));
-    expect(readAfter('events', [100, 900], 5000)).toBe(100);
-    expect(readAfter('labels', [5000], 5000)).toBe(100);
-    expect(readAfter('labels', [300, 305], 5000)).toBe(305);
-    expect(new JoinClock(clock.checkpoint, 160).read(5050)).toBe(355);
-    expect(readAfter('labels', [2000, 2000], 5000)).toBe(900);
   });
 });
 
@@ -187,7 +180,7 @@ describe('stored records', () => {
     const manifest = JSON.stringify({ format: 1, snapshot, position: 4, spans: seen });
     expect(decodeStored('manifest', manifest, at)).toEqual({ snapshot, position: 4, seen, topicIds: {} });
     const entry = { state: 'expired', since: 1, sequence: 2 };
-    expect(decodeStored('joinEntry', JSON.stringify(['a', entry]), at)).toEqual({ id: 'a', ...entry });
+    expect(decodeStored('soleJoinEntry', JSON.stringify(['a', entry]), at)).toEqual({ id: 'a', ...entry });
   });
 
   it.each([
@@ -195,7 +188,7 @@ describe('stored records', () => {
     ['scorerCheckpoint', { topic: 'e', next: '5' }, 'next'],
     ['scorerCheckpoint', { topic: 'e', next: 5, topicIds: {}, more: 1 }, 'more'],
     ['manifest', { snapshot, position: 0, seen: { 0: { first: 0, next: -1 } } }, 'seen.0.next'],
-    ['joinEntry', { id: 'a', state: 'waiting', since: 1, sequence: 2 }, 'event'],
+    ['soleJoinEntry', { id: 'a', state: 'waiting', since: 1, sequence: 2 }, 'event'],
   ])('are refused by position and field when a %s is %j', (kind, fields, path) => {
     expect(() => decodeStored(kind, encodeStored(kind, fields), at)).toThrow(
       `offset 7 of t[0] is damaged at "${path}"`,
@@ -209,41 +202,6 @@ describe('stored records', () => {
       expect(() => unpackParcel(asRead({ value: `${header}\n${row}` }))).toThrow('is damaged in row 1');
     },
   );
-});
-
-describe('JoinLog', () => {
-  it('rebuilds the entries from a compacted topic that has no more keys than entries at their peak', async () => {
-    const step = fc.record({ changes: fc.array(fc.tuple(fc.nat(12), fc.boolean())), restart: fc.boolean() });
-    const property = fc.asyncProperty(fc.array(step), async (steps) => {
-      const [topic, expected] = [new Map(), new Map()];
-      let [log, peak, sequence] = [new JoinLog(), 0, 0];
-      for (const { changes, restart } of steps) {
-        for (const [id, isPresent] of changes) {
-          const entry = isPresent
-            ? {
-                state: 'waiting',
-                since: 0,
-                sequence: sequence++,
-                event: { id, predicted: null, partition: 0, offset: id, text: `{\t"n":${sequence}}` },
-              }
-            : null;
-          log.change(`id${id}`, entry);
-          if (entry) expected.set(`id${id}`, entry);
-          else expected.delete(`id${id}`);
-        }
-        for (const record of log.flush({ labelsTopic: 'l', labels: [sequence], events: [], clock: null, topicIds: {} }))
-          topic.set(record.key, record);
-        peak = Math.max(peak, expected.size);
-        expect(topic.size).toBe(peak + 1);
-        const reopened = new JoinLog();
-        const entries = [];
-        const checkpoint = await reopened.load([[...topic.values()].map(asRead)], (...pair) => entries.push(pair));
-        expect([checkpoint.labels, new Map(entries)]).toEqual([[sequence], expected]);
-        if (restart) log = reopened;
-      }
-    });
-    await fc.assert(property, { seed });
-  });
 });
 
 describe('ModelAssembler', () => {

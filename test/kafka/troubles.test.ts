@@ -157,7 +157,7 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
       });
     });
 
-    it('stops when the labels topic is made anew under a running joiner', async ({ expect }) => {
+    it('stops when the labels topic is made anew under a running app', async ({ expect }) => {
       const app = await usedApp({ labelPartitions: 1 });
       const pipeline = await start(app);
       await until('a ready worker', () => pipeline.health().ready);
@@ -167,15 +167,18 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
       );
     });
 
-    it.for(['offsets', 'model', 'join'])('refuses an app whose APP.%s is gone, or empty', async (name, { expect }) => {
-      const app = await usedApp({ labelPartitions: 1 });
-      const topic = `${app.app}.${name}`;
-      await deleteTopic(topic);
-      await expect(start(app)).rejects.toThrow(`"${topic}" was deleted`);
-      await createTopics(brokers, { [topic]: 1 }, { 'cleanup.policy': 'compact' });
-      await expect(failureOf(app)).rejects.toThrow(`"${topic}" has lost the record`);
-      expect(await readRecords(brokers, app.predictions)).toHaveLength(10);
-    });
+    it.for(['offsets', 'model', 'join-state', 'label-offsets'])(
+      'refuses an app whose APP.%s is gone, or empty',
+      async (name, { expect }) => {
+        const app = await usedApp({ labelPartitions: 1 });
+        const topic = `${app.app}.${name}`;
+        await deleteTopic(topic);
+        await expect(start(app)).rejects.toThrow(`"${topic}" was deleted`);
+        await createTopics(brokers, { [topic]: 1 }, { 'cleanup.policy': 'compact' });
+        await expect(failureOf(app)).rejects.toThrow(`"${topic}" has lost the record`);
+        expect(await readRecords(brokers, app.predictions)).toHaveLength(10);
+      },
+    );
 
     it('fails when examples were deleted before the learner read them', async ({ expect }) => {
       const app = await usedApp();

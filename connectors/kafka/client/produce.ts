@@ -32,8 +32,11 @@ export function sizeAlone(record: OutgoingRecord): number {
   return BATCH_HEADER_BYTES + recordBytes(record);
 }
 
+/** For each write, an offset at or before its last record; 0 if the broker named none. */
+export type Written = Map<Write, number>;
+
 /** Writes to any number of partitions, each listed once, and resolves when all in-sync replicas have the records. */
-export async function produce(connection: Connection, writes: Write[], options: ProduceOptions = {}): Promise<void> {
+export async function produce(connection: Connection, writes: Write[], options: ProduceOptions = {}): Promise<Written> {
   const { maxBytes = new Map(), producer } = options;
   const queues = writes.map((write) => new BatchQueue(write, maxBytes, producer));
   const unsent = (): BatchQueue[] => queues.filter(({ isEmpty }) => !isEmpty);
@@ -46,12 +49,14 @@ export async function produce(connection: Connection, writes: Write[], options: 
       await Promise.all(sends);
     });
   }
+  return new Map(writes.map((write, index) => [write, queues[index].lastBatchAt]));
 }
 
 /** One partition's records. One batch at a time keeps their order. */
 class BatchQueue implements TopicPartition {
   readonly topic: string;
   readonly partition: number;
+  lastBatchAt = 0;
   readonly #records: OutgoingRecord[];
   readonly #maxBytes: Map<string, number>;
   readonly #producer: ProduceOptions['producer'];
@@ -80,11 +85,12 @@ class BatchQueue implements TopicPartition {
   }
 
   /** Gives the error, if the batch is neither written nor can be split. */
-  settle(errorCode: number, reason: string): Error | undefined {
+  settle(errorCode: number, offset: number, reason: string): Error | undefined {
     const { count, bytes } = this.head;
     if (WRITTEN.includes(errorCode)) {
       this.#producer?.sequences.set(nameOf(this), (this.#sequence + count) % SEQUENCE_LIMIT);
       this.#written += count;
+      this.lastBatchAt = Math.max(this.lastBatchAt, offset);
     } else if (TOO_LARGE.includes(errorCode) && count > 1) {
       this.#maxBytes.set(this.topic, bytes.length / 2);
     } else {
@@ -137,11 +143,11 @@ async function send(leader: Broker, transactionalId: string | null, waiting: Bat
       const topics = answer.structures(() => {
         const topic = answer.string();
         return answer.structures(() => {
-          const [partition, errorCode] = [answer.int32(), answer.int16()];
-          answer.raw(24); // base offset, append time and log start
+          const [partition, errorCode, offset] = [answer.int32(), answer.int16(), Number(answer.int64())];
+          answer.raw(16); // append time and log start
           const byRecord = hasReasons ? answer.structures(() => ({ index: answer.int32(), why: answer.string() })) : [];
           const reason = hasReasons ? answer.string() : '';
-          return queues.get(nameOf({ topic, partition }))?.settle(errorCode, byRecord[0]?.why || reason);
+          return queues.get(nameOf({ topic, partition }))?.settle(errorCode, offset, byRecord[0]?.why || reason);
         });
       });
       answer.throttleTime();

@@ -1,7 +1,7 @@
 import type { Connection } from './connection.ts';
 import { errorType } from './faults.ts';
 import { describeLastTransaction } from './last-transaction.ts';
-import { type ProduceOptions, produce } from './produce.ts';
+import { type ProduceOptions, produce, type Written } from './produce.ts';
 import { byTopic, type TopicPartition, type Write } from './types.ts';
 import type { Broker, ProducerIdentity } from './wire.ts';
 
@@ -59,18 +59,19 @@ export class Transactor {
   }
 
   /** Writes all of the records or none. If this throws, only a new `fence` and a look at the topics tells which. */
-  commit(writes: Write[]): Promise<void> {
+  commit(writes: Write[]): Promise<Written> {
     const filled = writes.filter(({ records }) => records.length > 0);
     return this.#transact(filled, filled, true);
   }
 
-  async #transact(places: TopicPartition[], writes: Write[], commit: boolean): Promise<void> {
+  async #transact(places: TopicPartition[], writes: Write[], commit: boolean): Promise<Written> {
     const topics = byTopic(places, ({ partition }) => partition);
     await this.#coordinate('begin', (coordinator) => coordinator.addPartitionsToTxn({ ...this.#identity, topics }));
-    await produce(this.#connection, writes, this.#options);
+    const written = await produce(this.#connection, writes, this.#options);
     await this.#coordinate('end', (coordinator) =>
       coordinator.endTxn({ ...this.#identity, transactionResult: commit }),
     );
+    return written;
   }
 
   #coordinate(step: string, send: (coordinator: Broker) => Promise<unknown>): Promise<unknown> {

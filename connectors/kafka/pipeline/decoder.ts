@@ -21,6 +21,7 @@ export interface DecodedEvent {
 export interface DecodedLabel {
   id: string | number;
   given: GivenLabel;
+  event?: string;
 }
 
 /** Reads events and labels out of records. Whatever is wrong with a record is thrown as an InputError. */

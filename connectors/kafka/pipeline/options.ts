@@ -11,9 +11,11 @@ import {
   objectWith,
 } from '../../../src/options/checks.ts';
 import { checkNames, Derived, type Option, type OptionTable, resolveTable } from '../../../src/options/table.ts';
-import { checkDefaultLabel, JOIN_LIMITS } from '../../../src/stream/join-options.ts';
+import { checkDefaultLabel } from '../../../src/stream/join-options.ts';
 import type { EventId, JoinLimits } from '../../../src/stream/join-types.ts';
 import type { ClientOptions, KafkaRecord } from '../client/types.ts';
+import { DISK_JOIN_LIMITS } from '../join/options.ts';
+import { type JoinTopics, joinTopics } from '../join/partitions.ts';
 import { aTopicName, CLIENT_OPTIONS, MEMBER_OPTIONS, type MemberOptions } from '../options.ts';
 
 /** Where a record keeps each part; by default, under the part's own name. A dot reaches into a nested object. */
@@ -62,16 +64,17 @@ export interface PipelineOptions extends ClientOptions, MemberOptions {
   fields?: Fields;
   codec?: Codec;
   join?: JoinLimits;
+  stateDir?: string;
   suspectAbove?: number;
   maxLead?: number;
   commitInterval?: number;
 }
 
-type Optional = keyof ClientOptions | 'labels' | 'model' | 'modelOptions' | 'follow' | 'signal';
+type Optional = keyof ClientOptions | 'labels' | 'model' | 'modelOptions' | 'follow' | 'signal' | 'stateDir';
 
 export interface Settings extends Required<Omit<PipelineOptions, Optional>>, Pick<PipelineOptions, Optional> {
   /** The pipeline's own topics. */
-  own: { offsets: string; model: string; examples: string; pending: string; join: string };
+  own: { offsets: string; model: string; examples: string } & JoinTopics;
 }
 
 export const HOOKS = ['decodeEvent', 'decodeLabel', 'encodePrediction'] as const;
@@ -140,7 +143,12 @@ export const PIPELINE_OPTIONS: OptionTable<PipelineOptions> = {
     default: {},
     byReference: true,
   },
-  join: { options: JOIN_LIMITS },
+  join: { options: DISK_JOIN_LIMITS },
+  stateDir: {
+    check: aName,
+    flag: '--state-dir <folder>',
+    help: "where the join keeps its copy of the waiting events (default: in the system's temporary folder)",
+  },
   suspectAbove: {
     check: numberIn(0, 1),
     default: 0.5,
@@ -169,8 +177,7 @@ export function resolveOptions(options: PipelineOptions): Settings {
     offsets: `${app}.offsets`,
     model: `${follow}.model`,
     examples: `${app}.examples`,
-    pending: `${app}.pending`,
-    join: `${app}.join`,
+    ...joinTopics(app),
   });
   const settings: Settings = Object.freeze({ ...resolved, own });
   // A module or an instance may hold other things, but in a literal another name is a slip.

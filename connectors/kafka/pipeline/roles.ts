@@ -1,5 +1,7 @@
 import type { TopicPartition } from '../client/types.ts';
-import { runJoiner } from './joiner.ts';
+import { runJoiner } from '../join/joiner.ts';
+import { placesOf } from '../join/partitions.ts';
+import { runRouter } from '../join/router.ts';
 import { runLearner } from './learner.ts';
 import { runScorer } from './scorer.ts';
 import type { Role, WorkerContext } from './task.ts';
@@ -16,13 +18,20 @@ export function roleOf({ topic, partition }: TopicPartition, { settings, limits 
       outputs: [own.model, settings.suspects, settings.drift].map(only),
     };
   }
-  if (topic === labels)
-    return { name: 'join', state: own.join, work: runJoiner, outputs: [own.join, own.examples].map(only) };
+  if (topic === labels) {
+    const outputs = [only(own.labelOffsets), only(own.examples), ...placesOf(own.labelsById, limits.joinTasks)];
+    // Under this name it fences 0.1.0's joiner.
+    return { name: 'join', state: own.labelOffsets, work: runRouter, outputs };
+  }
+  if (topic === own.eventsById) {
+    const outputs = [{ topic: own.joinState, partition }, only(own.examples)];
+    return { name: `join-${partition}`, state: own.joinState, work: runJoiner, outputs };
+  }
   const outputs = [
     { topic: settings.predictions, partition: partition % limits.predictionPartitions },
     { topic: own.offsets, partition },
     ...(predictOnly ? [] : [only(own.examples)]),
-    ...(labels === undefined ? [] : [{ topic: own.pending, partition }]),
+    ...placesOf(own.eventsById, limits.joinTasks),
   ];
   return { name: `score-${partition}`, state: own.offsets, work: runScorer, outputs };
 }

@@ -2,6 +2,8 @@ import { OnlineClassifier } from '../../../src/index.ts';
 import { Connection, type ConnectionOptions } from '../client/connection.ts';
 import { messageOf } from '../errors.ts';
 import { type Claim, Group } from '../group.ts';
+import { Disk } from '../join/disk.ts';
+import { joinGauges } from '../join/gauges.ts';
 import { warnNowAndThen } from '../log.ts';
 import type { PipelineHealth, PipelineStats } from '../stats.ts';
 import { retryAtStart, retryUntilStopped } from '../waiting.ts';
@@ -64,11 +66,15 @@ class RunningPipeline implements Pipeline {
       client: this.#client,
       groupId: app,
       // Workers that disagree on any of these must not share tasks.
-      protocol: ['hrvfl', events, labels, predictions, predictOnly ? 'predict' : 'learn'].join(':'),
-      topics: [events, labels, predictOnly ? undefined : own.examples].filter((topic) => topic !== undefined),
+      protocol: ['hrvfl', events, labels && `${labels}:by-id`, predictions, predictOnly ? 'predict' : 'learn'].join(
+        ':',
+      ),
+      topics: [events, labels, labels && own.eventsById, predictOnly ? undefined : own.examples].filter(
+        (topic) => topic !== undefined,
+      ),
       sessionTimeout,
       log,
-      partitions: (connection) => listTasks(connection, settings),
+      partitions: (connection) => listTasks(connection, settings, limits.joinTasks),
       work: (claim, connection) => this.#work(claim, connection),
     });
     const [decoder, served] = [new RecordDecoder(fields, codec, limits.maxEventBytes), new ServedModel()];
@@ -86,12 +92,11 @@ class RunningPipeline implements Pipeline {
       ...totals,
       roles: {
         partitions: partitionsIn(settings.events).sort((a, b) => a - b),
-        joiner: partitionsIn(settings.labels).length > 0,
+        joiner: partitionsIn(settings.own.eventsById).length > 0,
         learner: partitionsIn(settings.own.examples).length > 0,
       },
       lag: tasks.flatMap((task) => task.lag()),
-      pending: tasks.find(({ gauges }) => gauges.pending)?.gauges.pending ?? null,
-      joinRoom: tasks.find(({ gauges }) => gauges.joinRoom)?.gauges.joinRoom ?? null,
+      ...joinGauges(tasks),
       learner: tasks.find(({ gauges }) => gauges.learner)?.gauges.learner ?? null,
       rankings: tasks.flatMap(({ gauges }) => gauges.rankings ?? []),
       served: served.info,
@@ -116,12 +121,13 @@ class RunningPipeline implements Pipeline {
   }
 
   async #run(): Promise<void> {
-    const { signal } = this.#worker.settings;
+    const { signal, labels, stateDir } = this.#worker.settings;
     const stop = (): void => void this.stop();
     if (signal?.aborted) this.#group.stop();
     signal?.addEventListener('abort', stop);
     const ended = new AbortController();
     const chores = [this.#serve(ended.signal), this.#watchLag(ended.signal)];
+    if (labels !== undefined) chores.push(Disk.sweepUntil(ended.signal, stateDir));
     const choresDone = Promise.all(chores.map((chore) => chore.catch((error) => this.#group.fail(error))));
     const checking = setInterval(() => this.#checkTasks(), CHECK_EVERY_MS);
     try {

@@ -3,6 +3,7 @@ import { sizeAlone } from '../client/produce.ts';
 import { readTail } from '../client/read-tail.ts';
 import type { Reader } from '../client/reader.ts';
 import type { KafkaRecord, OutgoingRecord } from '../client/types.ts';
+import { joinTaskOf } from '../join/partitions.ts';
 import { ParcelPacker } from '../stored/parcels.ts';
 import { checkSameTopic, decodeStored, encodeStored } from '../stored/records.ts';
 import { pause } from '../waiting.ts';
@@ -23,9 +24,10 @@ const MODEL_WAIT_MS = 100;
 interface ScoredBatch {
   predictions: OutgoingRecord[];
   timestamps: number[];
-  /** Events with a label, for the learner, and events that may get one or another later, for the joiner. */
+  /** Events with a label, for the learner, and events that may get one or another later, for each join task. */
   examples: ParcelPacker;
-  pending: ParcelPacker;
+  pending: ParcelPacker[];
+  lastTimes?: number[];
 }
 
 /** Predicts the events of one partition. Its only state is its offset, so it moves between workers in moments. */
@@ -36,8 +38,8 @@ export async function runScorer(task: Task): Promise<void> {
   task.report(reader);
   const limit = settings.predictOnly ? null : new LeadLimit(reader.position, settings.maxLead, performance.now());
   task.restored({ offset: reader.position });
-  // Tells the joiner and the learner where this partition stands, even if nothing comes.
-  await commit(task, reader, emptyBatch());
+  // Tells the join and the learner where this partition stands, even if nothing comes.
+  await commit(task, reader, emptyBatch(task));
 
   for (let committed = reader.position; !signal.aborted; ) {
     await reader.fill();
@@ -70,7 +72,8 @@ async function savedOffset(task: Task): Promise<number | undefined> {
 async function predictAll(task: Task, model: Predictor, records: KafkaRecord[]): Promise<ScoredBatch> {
   const { decoder, settings } = task.worker;
   const { encodePrediction } = settings.codec;
-  const batch = emptyBatch();
+  const batch = emptyBatch(task);
+  batch.lastTimes = records.slice(-2).map(({ timestamp }) => Math.max(0, timestamp));
   for (const record of records) {
     if (task.shouldYield) await task.yield();
     try {
@@ -139,24 +142,19 @@ function passOn(
     given,
     event: decoder.textOf(event, served.ignored),
   };
-  if (mayGetLabel) batch.pending.add(item);
+  if (mayGetLabel) batch.pending[joinTaskOf(event.id as string, batch.pending.length)].add(item);
   // Where silence is a label, one that is known sooner must not be learned sooner.
   if (given !== null && !(mayGetLabel && settings.join.defaultLabel !== undefined)) batch.examples.add(item);
 }
 
-function commit(task: Task, { position: next }: Reader, batch: ScoredBatch): Promise<void> {
+async function commit(task: Task, { position: next }: Reader, batch: ScoredBatch): Promise<void> {
   const { settings, limits } = task.worker;
   const { own, labels, predictOnly } = settings;
   const { topic, partition } = task.claim;
   // Progress takes the longer way to the learner, so that it never overtakes an example.
   const progress = predictOnly ? {} : { [partition]: next };
-  const [direct, throughJoin] = labels === undefined ? [progress, {}] : [{}, progress];
-  const examples = batch.examples.pack({ topic, joined: false, progress: direct });
-  const pending = batch.pending.pack({
-    topic,
-    joined: settings.join.defaultLabel !== undefined,
-    progress: throughJoin,
-  });
+  const examples = batch.examples.pack({ topic, joined: false, progress: labels === undefined ? progress : {} });
+  const header = { topic, joined: settings.join.defaultLabel !== undefined, progress, lastTimes: batch.lastTimes };
   const checkpoint = {
     key: 'offset',
     value: encodeStored('scorerCheckpoint', { topic, next, topicIds: task.topicIds }),
@@ -164,16 +162,17 @@ function commit(task: Task, { position: next }: Reader, batch: ScoredBatch): Pro
   const writes = [
     { topic: settings.predictions, partition: partition % limits.predictionPartitions, records: batch.predictions },
     { topic: own.examples, partition: 0, records: examples },
-    { topic: own.pending, partition, records: pending },
+    ...batch.pending.map((each, to) => ({ topic: own.eventsById, partition: to, records: each.pack(header) })),
     { topic: own.offsets, partition, records: [checkpoint] },
   ];
-  return task.commit(writes, () => {
+  await task.commit(writes, () => {
     const now = Date.now();
     task.counts.labels += batch.examples.count;
     for (const timestamp of batch.timestamps) observe(task.counts.latency, Math.max(0, now - timestamp) / 1000);
   });
 }
 
-function emptyBatch(): ScoredBatch {
-  return { predictions: [], timestamps: [], examples: new ParcelPacker(), pending: new ParcelPacker() };
+function emptyBatch({ worker }: Task): ScoredBatch {
+  const pending = Array.from({ length: worker.limits.joinTasks }, () => new ParcelPacker());
+  return { predictions: [], timestamps: [], examples: new ParcelPacker(), pending };
 }

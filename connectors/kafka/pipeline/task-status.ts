@@ -28,6 +28,11 @@ export class TaskStatus {
     [this.#fault, this.#progressAt] = [undefined, performance.now()];
   }
 
+  /** Call during a long start, which is not stuck while it gets somewhere. */
+  advanced(): void {
+    this.#progressAt = performance.now();
+  }
+
   ended(fault: string | undefined): void {
     [this.isRunning, this.gauges, this.#fault, this.#hook] = [false, {}, fault, undefined];
   }

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Connection } from '../client/connection.ts';
 import type { Member } from '../client/member.ts';
+import type { Written } from '../client/produce.ts';
 import { checkTopicId, Reader } from '../client/reader.ts';
 import { offsetAt, shapeOf } from '../client/topics.ts';
 import { Transactor } from '../client/transactor.ts';
@@ -58,7 +59,7 @@ interface Input {
 const LONGEST_TURN_MS = 50;
 
 /**
- * One run of a scorer, the joiner or the learner: fence the last owner, read the state that it committed, then commit
+ * One run of a scorer, the router, a join task or the learner: fence the last owner, read the state that it committed, then commit
  * outputs and state together. Any fault ends the run, and all that it holds in memory is dropped with it.
  */
 export class Task {
@@ -132,21 +133,20 @@ export class Task {
   }
 
   /** Commits the writes with the dead letters so far. `afterwards` counts what is known only then. */
-  async commit(writes: Write[], afterwards?: () => void): Promise<void> {
+  async commit(writes: Write[], afterwards?: () => void): Promise<Written> {
     const { deadLetters: topic } = this.worker.settings;
     const [records, started] = [this.deadLetters, performance.now()];
     this.deadLetters = [];
-    try {
-      await this.#transactor.commit([...writes, { topic, partition: 0, records }]);
-    } finally {
-      this.worker.throttling.commitTook(performance.now() - started);
-    }
+    const written = await this.#transactor
+      .commit([...writes, { topic, partition: 0, records }])
+      .finally(() => this.worker.throttling.commitTook(performance.now() - started));
     for (const input of this.#inputs) this.#markDone(input);
     this.counts.commits++;
     this.counts.deadLetters += records.length;
     afterwards?.();
     this.#meter.settle();
     if (records.length > 0) this.warn('Wrote dead letters', { topic, total: this.counts.deadLetters });
+    return written;
   }
 
   warn(message: string, details: object): void {
@@ -166,8 +166,10 @@ export class Task {
   /** Without a checkpoint the task is new, unless the group's copy of its offset says that the checkpoint is lost. */
   async #firstOffset(place: TopicPartition): Promise<number> {
     const { settings, member } = this.worker;
-    // Every example was written for this learner, so what retention has taken from the start is a loss too.
-    const first = place.topic === settings.own.examples ? 0 : await offsetAt(this.connection, 'start', place);
+    // All that is in one of the app's own queues was written for this task, so what retention has taken from the start is a loss too.
+    const first = Object.values(settings.own).includes(place.topic)
+      ? 0
+      : await offsetAt(this.connection, 'start', place);
     const committed = await member.committed(this.connection, place);
     if (!committed?.isOwn || committed.offset <= first) return first;
     throw new SetupError(

@@ -11,6 +11,7 @@ import {
 } from '../client/topics.ts';
 import type { TopicPartition } from '../client/types.ts';
 import { messageOf, SetupError, START_ANEW } from '../errors.ts';
+import { MOST_JOIN_TASKS, placesOf } from '../join/partitions.ts';
 import type { Log } from '../log.ts';
 import type { Settings } from './options.ts';
 
@@ -22,6 +23,8 @@ export interface TopicLimits {
   maxBytes: Map<string, number>;
   /** The largest event that fits the pipeline's own topics. */
   maxEventBytes: number;
+  /** Fixed when the app first has labels, since ids are dealt out by it. Without labels it is 0. */
+  joinTasks: number;
 }
 
 interface OwnTopic {
@@ -34,6 +37,8 @@ const MIB = 2 ** 20;
 const MINUTE = 60_000;
 /** Room for an id, a label and a prediction beside an event, each at its limit and escaped. */
 const EVENT_WRAPPING_BYTES = 32_768;
+/** And in the join, for the labels of its other sources. */
+const FURTHER_LABELS_BYTES = 65_536;
 const LEAST_MAX_BYTES = 1_000_000;
 const RARELY_COMPACTED_MS = 24 * 60 * MINUTE;
 const REPORTS = { 'cleanup.policy': 'delete' } as const;
@@ -59,7 +64,8 @@ export async function prepareTopics(connection: Connection, settings: Settings):
   if (predictOnly && !model) await partitionsOf(connection, own.model);
 
   await checkNoStateIsMissing(connection, settings);
-  const topics = ownTopics(settings, partitions);
+  const joinTasks = labels === undefined ? 0 : await countJoinTasks(connection, settings, partitions);
+  const topics = ownTopics(settings, partitions, joinTasks);
   const isMissing = (await countPartitions(connection, predictions)) === 0;
   const wanted = isMissing ? [{ name: predictions, partitions, config: REPORTS }, ...topics] : topics;
   await ensure(connection, settings, wanted);
@@ -67,29 +73,53 @@ export async function prepareTopics(connection: Connection, settings: Settings):
   const maxBytes = new Map<string, number>();
   for (const topic of topics) maxBytes.set(topic.name, await check(connection, topic, settings.log));
   const output = await describeTopic(connection, predictions);
-  const room = Math.min(...[own.examples, own.pending, own.join].map((name) => maxBytes.get(name) ?? 4 * MIB));
+  const limitOf = (name: string): number => maxBytes.get(name) ?? Number.POSITIVE_INFINITY;
+  const room = Math.min(
+    4 * MIB,
+    limitOf(own.examples),
+    limitOf(own.eventsById),
+    limitOf(own.joinState) - FURTHER_LABELS_BYTES,
+  );
   return {
     predictionPartitions: (await partitionsOf(connection, predictions)).length,
     predictionsNeedKeys: output.cleanupPolicy.includes('compact'),
     maxBytes: maxBytes.set(predictions, output.maxBytes),
     maxEventBytes: room - EVENT_WRAPPING_BYTES,
+    joinTasks,
   };
 }
 
-/** Each task is known to the group by the partition that it reads: the learner and joiner first, as dearest to move. */
-export async function listTasks(connection: Connection, settings: Settings): Promise<TopicPartition[]> {
+async function countJoinTasks(connection: Connection, { own }: Settings, partitions: number): Promise<number> {
+  return (await countPartitions(connection, own.joinState)) || Math.min(partitions, MOST_JOIN_TASKS);
+}
+
+/** Each task is known to the group by the partition that it reads: the learner and the join first, as dearest to move. */
+export async function listTasks(
+  connection: Connection,
+  settings: Settings,
+  joinTasks: number,
+): Promise<TopicPartition[]> {
   const { events, labels, predictOnly, own } = settings;
   const scorers = await partitionsOf(connection, events);
-  for (const { name, partitions } of ownTopics(settings, scorers.length)) {
+  for (const { name, partitions } of ownTopics(settings, scorers.length, joinTasks)) {
     // The events topic may have grown.
     if ((await partitionsOf(connection, name)).length < partitions) await growTopic(connection, name, partitions);
   }
   await partitionsOf(connection, settings.predictions);
-  const singles = [predictOnly ? undefined : own.examples, labels].filter((topic) => topic !== undefined);
-  return [...singles.map((topic) => ({ topic, partition: 0 })), ...scorers];
+  const only = (topic: string | undefined): TopicPartition[] => (topic === undefined ? [] : placesOf(topic, 1));
+  return [
+    ...only(predictOnly ? undefined : own.examples),
+    ...placesOf(own.eventsById, joinTasks),
+    ...only(labels),
+    ...scorers,
+  ];
 }
 
-function ownTopics({ own, labels, predictOnly, ...reports }: Settings, partitions: number): OwnTopic[] {
+function ownTopics(
+  { own, labels, predictOnly, ...reports }: Settings,
+  partitions: number,
+  joinTasks: number,
+): OwnTopic[] {
   const scoring = [
     { name: own.offsets, partitions, config: STATE },
     { name: reports.deadLetters, partitions: 1, config: REPORTS },
@@ -101,8 +131,10 @@ function ownTopics({ own, labels, predictOnly, ...reports }: Settings, partition
     { name: reports.drift, partitions: 1, config: REPORTS },
   ];
   const joining = [
-    { name: own.pending, partitions, config: QUEUE },
-    { name: own.join, partitions: 1, config: STATE },
+    { name: own.joinState, partitions: joinTasks, config: STATE },
+    { name: own.eventsById, partitions: joinTasks, config: QUEUE },
+    { name: own.labelsById, partitions: joinTasks, config: QUEUE },
+    { name: own.labelOffsets, partitions: 1, config: STATE },
   ];
   return [...scoring, ...(predictOnly ? [] : learning), ...(labels === undefined ? [] : joining)];
 }
@@ -112,9 +144,10 @@ async function checkNoStateIsMissing(connection: Connection, { own, predictOnly,
   const exists = async (topic: string): Promise<boolean> => (await countPartitions(connection, topic)) > 0;
   const isUsed = async (topic: string): Promise<boolean> =>
     (await exists(topic)) && (await offsetAt(connection, 'end', { topic, partition: 0 })) > 0;
+  const joining = [own.joinState, own.eventsById, own.labelsById, own.labelOffsets];
   const families = [
     { witnesses: [own.examples, own.model], needed: [own.offsets, own.examples, own.model] },
-    ...(labels === undefined ? [] : [{ witnesses: [own.pending, own.join], needed: [own.pending, own.join] }]),
+    ...(labels === undefined ? [] : [{ witnesses: joining, needed: joining }]),
   ];
   for (const { witnesses, needed } of predictOnly ? [] : families) {
     if (!(await Promise.all(witnesses.map(isUsed))).includes(true)) continue;

@@ -9,16 +9,13 @@ const STEPS: Record<number, Partial<Record<Kind, (fields: Fields) => Fields>>> =
   1: {
     scorerCheckpoint: (fields) => ({ ...fields, topicIds: {} }),
     manifest: ({ spans, ...fields }) => ({ ...fields, seen: spans, topicIds: {} }),
-    joinCheckpoint: (fields) => ({ ...fields, clock: null, topicIds: {} }),
-    joinEntry: (fields) =>
-      fields.event ? { ...fields, event: { ...(fields.event as Fields), partition: -1, offset: -1 } } : fields,
   },
 };
 
 /** Parts a record's format from its fields. Undefined if it names none. */
 export function identify(kind: Kind, json: unknown): { format: number; fields: Fields } | undefined {
   // In format 1 a join entry was a bare pair.
-  if (kind === 'joinEntry' && Array.isArray(json)) return { format: 1, fields: { id: json[0], ...json[1] } };
+  if (kind === 'soleJoinEntry' && Array.isArray(json)) return { format: 1, fields: { id: json[0], ...json[1] } };
   const { format, ...fields } = { ...(json as Fields) };
   return Number.isInteger(format) && (format as number) > 0 ? { format: format as number, fields } : undefined;
 }

@@ -1,10 +1,11 @@
 // Events travel between tasks many to a Kafka record, which costs a fraction of one record each. A parcel is lines of
 // text: a header, then for each event a JSON array of what is known about it, a tab, and the event as JSON.
+// The probabilities that were served may stand before the event, so that the join can pass both on unread.
 import type { GivenLabel } from '../../../src/stream/join-types.ts';
 import type { Label } from '../../../src/types.ts';
 import type { OutgoingRecord, Position } from '../client/types.ts';
 import { decodeStored, encodeStored, parseOrNull, unreadable } from './records.ts';
-import { isParcelRow, type ParcelRow, type Stored } from './schema.ts';
+import { isParcelRow, isProbabilities, type ParcelRow, type Stored } from './schema.ts';
 
 export interface ParcelItem {
   /** The position and time of the record that it came from: the late label if there is one, or else the event. */
@@ -33,6 +34,8 @@ export type ParcelRecord = Position & { value: Uint8Array | null };
 const PARCEL_BYTES = 2 ** 18;
 const PIECE_LENGTH = 2 ** 14;
 const [TAB, NEWLINE] = [9, 10];
+/** No event's text starts with it. */
+const HAS_PROBABILITIES = '%';
 
 /** Turns items into bytes a piece at a time, so that their strings are garbage before the collector has to move them. */
 export class ParcelPacker {
@@ -45,19 +48,19 @@ export class ParcelPacker {
     // A large event may only just fit a record, so it gets a piece of its own.
     if (event.length > PIECE_LENGTH) this.#endPiece();
     const row: ParcelRow = [partition, offset, time, id, predicted, given];
-    if (topic !== undefined || probabilities) row.push(topic ?? null);
-    if (probabilities) row.push(probabilities);
-    this.#text += `${JSON.stringify(row)}\t${event}\n`;
+    if (topic !== undefined) row.push(topic);
+    const served = probabilities ? `${HAS_PROBABILITIES}${JSON.stringify(probabilities)}\t` : '';
+    this.#text += `${JSON.stringify(row)}\t${served}${event}\n`;
     this.count++;
     if (this.#text.length > PIECE_LENGTH) this.#endPiece();
   }
 
   /** Nothing, if there are no items and no progress. */
-  pack({ topic, joined, progress }: Stored<'parcelHeader'>): OutgoingRecord[] {
+  pack({ progress, ...rest }: Stored<'parcelHeader'>): OutgoingRecord[] {
     if (this.count === 0 && Object.keys(progress).length === 0) return [];
     this.#endPiece();
     return this.#bodies.map((pieces, index, { length }) => {
-      const header = encodeStored('parcelHeader', { topic, joined, progress: index === length - 1 ? progress : {} });
+      const header = encodeStored('parcelHeader', { ...rest, progress: index === length - 1 ? progress : {} });
       return { value: Buffer.concat([Buffer.from(`${header}\n`), ...pieces]) };
     });
   }
@@ -76,30 +79,44 @@ export class ParcelPacker {
 }
 
 export function unpackParcel(record: ParcelRecord): Parcel {
+  const parcel = readParcel(record);
+  for (const [index, item] of parcel.items.entries()) {
+    if (!item.event.startsWith(HAS_PROBABILITIES)) continue;
+    const tab = item.event.indexOf('\t');
+    const probabilities = parseOrNull(item.event.slice(1, tab));
+    if (!isProbabilities(probabilities)) throw unreadable(record, `is damaged in row ${index + 1}`);
+    item.probabilities = probabilities;
+    item.event = item.event.slice(tab + 1);
+  }
+  return parcel;
+}
+
+/** Leaves any probabilities at the start of each event's text, as a packer takes them again. */
+export function readParcel(record: ParcelRecord): Parcel {
   const { buffer, byteOffset, length } = record.value ?? new Uint8Array();
   const bytes = Buffer.from(buffer, byteOffset, length);
   let start = bytes.indexOf(NEWLINE) + 1;
-  const { topic, joined, progress } = decodeStored('parcelHeader', bytes.subarray(0, start), record);
+  const header = decodeStored('parcelHeader', bytes.subarray(0, start), record);
   const items: ParcelItem[] = [];
   while (start < bytes.length) {
     const tab = bytes.indexOf(TAB, start);
     const end = bytes.indexOf(NEWLINE, tab);
     const row = tab < 0 || end < 0 ? null : parseOrNull(bytes.toString('utf8', start, tab));
     if (!isParcelRow(row)) throw unreadable(record, `is damaged in row ${items.length + 1}`);
-    const [partition, offset, time, id, predicted, given, own, probabilities] = row;
+    const [partition, offset, time, id, predicted, given, topic] = row;
     // Decoded line by line: a slice of one long string would keep all of it alive while its event waits in the join.
     items.push({
-      topic: own ?? undefined,
+      topic,
       partition,
       offset,
       time,
       id,
       predicted,
-      probabilities,
+      probabilities: undefined,
       given,
       event: bytes.toString('utf8', tab + 1, end),
     });
     start = end + 1;
   }
-  return { topic, joined, progress, items };
+  return { ...header, items };
 }

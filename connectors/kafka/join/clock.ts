@@ -1,5 +1,4 @@
-import { believedTime } from '../../../src/stream/join-checks.ts';
-import type { JoinCheckpoint } from '../stored/join-log.ts';
+import type { JoinCheckpoint } from './changelog.ts';
 
 type Side = 'events' | 'labels';
 type Reading = NonNullable<JoinCheckpoint['clock']>;
@@ -10,15 +9,11 @@ type Reading = NonNullable<JoinCheckpoint['clock']>;
  * labels that have been written so far.
  */
 export class JoinClock {
-  readonly #ttl: number;
   #reading: Reading | null;
-  #lastLabel: number;
   #earliest = Number.POSITIVE_INFINITY;
   #latest = { events: 0, labels: 0 };
 
-  constructor(saved: Reading | null, ttl: number) {
-    this.#ttl = ttl;
-    this.#lastLabel = saved?.labels ?? 0;
+  constructor(saved: Reading | null) {
     this.#reading = saved;
   }
 
@@ -27,14 +22,16 @@ export class JoinClock {
     return this.#reading;
   }
 
-  /** A time of 0 stands for none. */
-  note(side: Side, time: number): void {
-    if (time === 0) return;
+  /** Notes a record's time. A side that has not been heard from starts at the earliest. */
+  include(time: number): void {
     this.#earliest = Math.min(this.#earliest, time);
-    // The labels' time never goes back, so one stray label must not move it.
-    const reached = side === 'labels' ? believedTime(time, this.#lastLabel, this.#ttl) : time;
-    if (side === 'labels') this.#lastLabel = time;
-    this.#latest[side] = Math.max(this.#latest[side], reached);
+  }
+
+  /** Notes how far a side has got. A time of 0 stands for none. */
+  reach(side: Side, time: number): void {
+    if (time <= (side === 'labels' ? (this.#reading?.labels ?? 0) : 0)) return;
+    this.include(time);
+    this.#latest[side] = Math.max(this.#latest[side], time);
   }
 
   /** The time when the wall clock showed `wall`. Before any stamped record that is all there is to go by. */

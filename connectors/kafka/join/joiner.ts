@@ -1,0 +1,277 @@
+import { randomInt } from 'node:crypto';
+import type { ResolvedLimits } from '../../../src/stream/join-options.ts';
+import { offsetsAt, partitionsOf } from '../client/topics.ts';
+import { nameOf, type TopicPartition } from '../client/types.ts';
+import { SetupError, START_ANEW } from '../errors.ts';
+import { joinTotals, scoreTotals } from '../pipeline/meter.ts';
+import type { Task } from '../pipeline/task.ts';
+import type { Entry } from '../stored/join-pages.ts';
+import { type ParcelItem, ParcelPacker } from '../stored/parcels.ts';
+import { carryOver } from './carry-over.ts';
+import { Changelog, type JoinCheckpoint } from './changelog.ts';
+import { JoinClock } from './clock.ts';
+import { DamagedDisk, Disk } from './disk.ts';
+import { DiskJoin } from './disk-join.ts';
+import { EventFeed, LabelFeed, nextFeed } from './feeds.ts';
+import { deadLetterOf, examplesOf, type Result, type Topics } from './output.ts';
+import { PagedStore } from './paged-store.ts';
+import { isCommitFull, RECORD_BYTES, runRounds } from './rounds.ts';
+
+const MANY_LABELS = 100;
+/** The join stops growing before it leaves a disk less than this. */
+const SPARE_DISK_BYTES = 2 ** 28;
+const LEAST_ROOM_BYTES = 2 ** 22;
+
+/** Matches the late labels of a share of the ids to their scored events, and passes the examples on to the learner. */
+export async function runJoiner(task: Task): Promise<void> {
+  const { own, stateDir } = task.worker.settings;
+  const place = { topic: own.joinState, partition: task.claim.partition };
+  await task.checkTopics([place.topic]);
+  const disk = await Disk.open(stateDir, `${nameOf(place)} ${task.topicIds[place.topic]}`);
+  try {
+    const joiner = await restore(task, new Changelog(task, place, disk), disk);
+    if (joiner) await runRounds(task, joiner);
+  } catch (error) {
+    if (error instanceof DamagedDisk) disk.discard();
+    throw error;
+  } finally {
+    disk.close();
+  }
+}
+
+/** Undefined if the task was told to stop meanwhile. */
+async function restore(task: Task, log: Changelog, disk: Disk): Promise<Joiner | undefined> {
+  const { claim, worker } = task;
+  const [{ own, join }, { joinTasks }] = [worker.settings, worker.limits];
+  const saved = await log.lastCheckpoint();
+  await task.checkTopics([own.eventsById, own.labelsById, own.joinState], saved?.topicIds);
+  if (saved && saved.tasks !== joinTasks) {
+    throw new SetupError(`"${own.joinState}" had ${saved.tasks} partitions, and now has ${joinTasks}. ${START_ANEW}`);
+  }
+  const { partition } = claim;
+  const events = new EventFeed(await task.resume(claim, saved?.events.parcel), saved?.events);
+  const labels = new LabelFeed(
+    await task.resume({ topic: own.labelsById, partition }, saved?.labels.parcel),
+    saved?.labels,
+  );
+  const share = (limit: number | undefined): number => Math.ceil((limit as number) / joinTasks);
+  const limits = { ...join, maxPending: share(join.maxPending), maxBytes: share(join.maxBytes) } as ResolvedLimits;
+  const pages = saved?.pages ?? { salt: randomInt(2 ** 31), rows: 0, digest: 0 };
+  const store = await log.restore(() => PagedStore.load(log, pages, limits.maxPending, limits.maxBytes));
+  if (store === undefined) return undefined;
+
+  const joiner = new Joiner({ task, log, disk, store, events, labels }, limits, saved);
+  if (saved === undefined) await carryOver(task, joiner);
+  if (claim.signal.aborted) return undefined;
+  await joiner.start();
+  return joiner;
+}
+
+interface Parts {
+  task: Task;
+  log: Changelog;
+  disk: Disk;
+  store: PagedStore;
+  events: EventFeed;
+  labels: LabelFeed;
+}
+
+class Joiner {
+  readonly #parts: Parts;
+  readonly #topics: Topics;
+  readonly #join: DiskJoin;
+  readonly #clock: JoinClock;
+  /** The partitions of the labels and of the events. */
+  #inputs: TopicPartition[][] = [];
+  /** By the wall clock. Whatever had been written by then falls within the round. */
+  #roundStarted = Date.now();
+  #examples = new ParcelPacker();
+  #uncommittedBytes = 0;
+  #committed = { text: '', at: 0, evicted: 0, bytes: 0 };
+
+  constructor(parts: Parts, limits: ResolvedLimits, saved: JoinCheckpoint | undefined) {
+    const { task, store } = parts;
+    const { events, labels } = task.worker.settings;
+    this.#parts = parts;
+    this.#topics = { events, labels: labels as string };
+    this.#clock = new JoinClock(saved?.clock ?? null);
+    this.#join = new DiskJoin(
+      {
+        ...limits,
+        copy: (event) => event,
+        predicted: ({ predicted }) => predicted,
+        onDrop: (drop) => {
+          const letter = deadLetterOf(drop, this.#topics);
+          if (letter) task.deadLetters.push(letter);
+        },
+      },
+      store,
+    );
+    this.#join.lostLabels = saved?.lostLabels ?? null;
+  }
+
+  async start(): Promise<void> {
+    const { task, events, labels } = this.#parts;
+    for (const { reader } of [events, labels]) task.report(reader);
+    await this.upkeep();
+    await this.#commit();
+    task.restored({ pending: task.status.gauges.pending });
+  }
+
+  async upkeep(): Promise<void> {
+    const { task, events, labels } = this.#parts;
+    const { connection } = task;
+    this.#inputs = [
+      await partitionsOf(connection, this.#topics.labels),
+      await partitionsOf(connection, this.#topics.events),
+    ];
+    // Even an idle task writes a parcel when it starts. Left unread, its expiry would look like lost records.
+    for (const feed of [events, labels]) await feed.fetch(0);
+  }
+
+  async round(): Promise<boolean> {
+    const { task, events, labels } = this.#parts;
+    this.#roundStarted = Date.now();
+    // Labels first: an event that was written before one of them then falls within the same round.
+    labels.startRound(await offsetsAt(task.connection, 'committed', this.#inputs[0]));
+    events.startRound(await offsetsAt(task.connection, 'committed', this.#inputs[1]));
+    let feed = nextFeed(events, labels, this.#join);
+    const hasWork = feed !== undefined;
+    for (; feed && !task.claim.signal.aborted; feed = nextFeed(events, labels, this.#join)) {
+      if (!feed.hasNext) await this.#fetch(feed);
+      else if (feed === labels) this.#takeLabel();
+      else this.#takeEvent();
+      if (isCommitFull(task, this.#uncommittedBytes)) await this.#advanceAndCommit();
+      if (task.shouldYield) await task.yield();
+    }
+    await this.#advanceAndCommit();
+    return hasWork;
+  }
+
+  adopt(id: string, entry: Entry): void {
+    this.#join.adopt(id, entry);
+    if (entry.state === 'expired') return;
+    for (const side of ['events', 'labels'] as const) this.#clock.reach(side, entry.since);
+  }
+
+  addEvent({ id, predicted, partition, offset, given, event: text, time }: ParcelItem, isLabelJoined: boolean): void {
+    const event = { id: id as string, predicted, partition, offset, text };
+    const own = given && { ...given, partition, offset, isCarried: true as const };
+    const [join, at] = [this.#join, this.#timeOf(time)];
+    if (time > 0) this.#clock.include(at);
+    this.#uncommittedBytes += RECORD_BYTES + text.length;
+    this.#collect(
+      own && !isLabelJoined ? join.addLearned(event.id, event, own, at) : join.addEvent(event.id, event, at, own),
+      at,
+    );
+  }
+
+  #takeEvent(): void {
+    const { events } = this.#parts;
+    const { isLabelJoined } = events;
+    this.addEvent(events.take(), isLabelJoined);
+  }
+
+  #takeLabel(): void {
+    const { id, given, partition, offset, time } = this.#parts.labels.take();
+    const at = this.#timeOf(time);
+    if (time > 0) this.#clock.include(at);
+    this.#uncommittedBytes += RECORD_BYTES;
+    this.#collect(this.#join.addLabel(id, { ...given, partition, offset }, at), at);
+  }
+
+  async #fetch(feed: EventFeed | LabelFeed): Promise<void> {
+    const commitDue = this.#committed.at + this.#parts.task.worker.settings.commitInterval;
+    if (await feed.fetch(Math.max(0, Math.ceil(commitDue - performance.now())))) return;
+    // The scorer that is missing may itself be waiting for the learner to get what is held here.
+    await this.#advanceAndCommit();
+    await feed.fetch();
+  }
+
+  /** The present, if a timestamp is missing or in the future. */
+  #timeOf(timestamp: number): number {
+    if (timestamp <= 0) return Date.now();
+    return timestamp <= this.#roundStarted ? timestamp : Math.min(timestamp, Date.now());
+  }
+
+  #collect(result: Result, time: number): void {
+    for (const example of examplesOf(result, time, this.#topics)) {
+      this.#examples.add(example);
+      this.#uncommittedBytes += example.event.length;
+    }
+  }
+
+  /** No wait ends while its partner may be among the round's unread records. */
+  #now(): number {
+    const { events, labels } = this.#parts;
+    const wall = this.#roundStarted;
+    const unread = Math.min(...[events, labels].map((feed) => (feed.isDone ? wall : (feed.nextTime ?? 0))));
+    if (unread === 0) return 0;
+    this.#clock.reach('labels', Math.min(labels.reached, wall));
+    this.#clock.reach('events', Math.min(events.takeLatest(), wall));
+    return Math.min(this.#clock.read(wall), unread);
+  }
+
+  async #advanceAndCommit(): Promise<void> {
+    const { task, store, events } = this.#parts;
+    const [now, keepEarly] = [this.#now(), !events.isDone];
+    store.seal();
+    store.maxBytes = Math.min(this.#join.maxBytes, this.#roomOnDisk());
+    while (!task.claim.signal.aborted) {
+      const step = this.#join.advanceOne(now, keepEarly) || this.#join.evictOne();
+      if (step === false) break;
+      if (step !== true) this.#collect(step, now);
+      this.#uncommittedBytes += RECORD_BYTES;
+      if (isCommitFull(task, this.#uncommittedBytes / 2)) await this.#commit();
+      if (task.shouldYield) await task.yield();
+    }
+    await this.#commit();
+  }
+
+  /** What the join may grow to, if every other task grows on the same disk and pages are only half full. */
+  #roomOnDisk(): number {
+    const { task, disk } = this.#parts;
+    const { shared, own } = disk.freeBytes;
+    const free = own + Math.max(0, shared - SPARE_DISK_BYTES) / task.worker.limits.joinTasks;
+    return Math.max(LEAST_ROOM_BYTES, this.#committed.bytes + free / 2);
+  }
+
+  async #commit(): Promise<void> {
+    const { task, log, store, events, labels } = this.#parts;
+    const checkpoint = {
+      tasks: task.worker.limits.joinTasks,
+      topicIds: task.topicIds,
+      events: events.checkpoint,
+      labels: labels.checkpoint,
+      clock: this.#clock.checkpoint,
+      lostLabels: this.#join.lostLabels,
+      pages: store.save(),
+    };
+    const text = JSON.stringify(checkpoint);
+    if (!log.hasChanges && text === this.#committed.text) return;
+    const records = this.#examples.pack({ topic: this.#topics.labels, joined: true, progress: events.progress });
+    task.counts.join = joinTotals(this.#join);
+    task.counts.labels = task.counts.join.labels;
+    task.counts.scores = scoreTotals(this.#join.scores);
+    await log.commit(checkpoint, [{ topic: task.worker.settings.own.examples, partition: 0, records }]);
+    if (this.#uncommittedBytes > 0) task.status.progressed();
+    this.#report();
+    [this.#examples, this.#uncommittedBytes] = [new ParcelPacker(), 0];
+    this.#committed = { text, at: performance.now(), evicted: task.counts.join.evicted, bytes: store.bytes };
+  }
+
+  #report(): void {
+    const { task, store, events } = this.#parts;
+    const { evicted, keptShare, matched, pendingEvents, pendingLabels, bytes } = this.#join.stats();
+    task.status.gauges.pending = { events: pendingEvents, labels: pendingLabels };
+    task.status.gauges.joinRoom = { bytes, keptShare, holdsLabels: this.#join.defaultLabel !== undefined };
+    // Either trouble reaches the dead letters only later, or never.
+    if (evicted > this.#committed.evicted) {
+      const remedy = store.maxBytes < this.#join.maxBytes ? 'its disk is short of space' : 'see --max-pending-bytes';
+      const message = `The join is full, so only a sample of the events can get a label; ${remedy}`;
+      task.warn(message, { keptShare: Number(keptShare.toPrecision(3)), evicted });
+    } else if (evicted === 0 && pendingLabels > Math.max(MANY_LABELS, matched) && events.isDone) {
+      task.warn('Most labels have found no event so far; check that their ids agree', { pendingLabels, matched });
+    }
+  }
+}
