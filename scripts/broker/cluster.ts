@@ -28,8 +28,6 @@ export interface ClusterOptions {
 export interface Cluster {
   /** `host:port` of each broker; a broker's node id is its index here. */
   brokers: string[];
-  /** A folder for the workers' state, which is deleted with the brokers' data. */
-  stateDir: string;
   /** Ends one broker by default with SIGKILL, keeping its data. */
   kill(node: number, signal?: NodeJS.Signals): Promise<void>;
   /** Starts a killed broker again, on the same data and port. */
@@ -42,6 +40,9 @@ export interface Cluster {
 
 /** A small heap, and the compiler and collector that cost least on a few cores. */
 export const JAVA_FLAGS: string[] = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
+
+/** For the files of the workers that this process runs. It is deleted with a cluster's data. */
+export const STATE_DIR: string = join(tmpdir(), `hrvfl-state-${process.pid}`);
 
 const START_TIMEOUT_MS = 180_000;
 
@@ -95,7 +96,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
   function cleanUp(): void {
     process.off('exit', cleanUp);
     for (const child of running.values()) child.kill('SIGKILL');
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    for (const path of [folder, STATE_DIR]) rmSync(path, { recursive: true, force: true, maxRetries: 5 });
   }
 
   async function stop(): Promise<void> {

@@ -50,7 +50,12 @@ function kindOf(value: unknown): string {
   return value === null || typeof value === 'number' ? String(value) : typeof value;
 }
 
+/** How far the clocks of records may plausibly be out. */
+export function slackOf(ttl: number): number {
+  return ttl / 16;
+}
+
 /** How far a source's time has surely got. A leap is believed only when the next record bears it out. */
 export function believedTime(time: number, previous: number, ttl: number): number {
-  return time - previous > ttl / 16 ? previous : time;
+  return time - previous > slackOf(ttl) ? previous : time;
 }

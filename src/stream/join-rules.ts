@@ -1,7 +1,7 @@
 import type { Label, Prediction } from '../types.ts';
 import { copyEvent } from './copy.ts';
 import { Delays } from './delays.ts';
-import { checkGivenLabel, checkTime, idText } from './join-checks.ts';
+import { checkGivenLabel, checkTime, idText, slackOf } from './join-checks.ts';
 import { labelsOf, sharingWeight, withLabel, isSameVoice } from './join-voices.ts';
 import type { ResolvedLimits } from './join-options.ts';
 import { rankOf } from './join-sampling.ts';
@@ -364,8 +364,9 @@ export class JoinRules<E, L extends GivenLabel> {
     this.#options.onChange?.(id, null);
     if (entry.state !== 'early') return;
     if (reason === 'evicted' && this.#matures) {
+      // Its event may be stamped a little later than it.
       const { rank, until } = this.lostLabels ?? { rank: 1, until: entry.since };
-      this.lostLabels = { rank: Math.min(rank, rankOf(id)), until: Math.max(until, entry.since) };
+      this.lostLabels = { rank: Math.min(rank, rankOf(id)), until: Math.max(until, entry.since + slackOf(this.ttl)) };
     }
     this.#dropLabels('unmatched', id, entry);
   }

@@ -4,6 +4,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { Connection } from '../../connectors/kafka/client/connection.ts';
 import { produce } from '../../connectors/kafka/client/produce.ts';
 import { exportModel, runPipeline } from '../../connectors/kafka/index.ts';
+import { STATE_DIR } from '../../scripts/broker/cluster.ts';
 import { createTopics, describeKafka, useBrokers } from './support/broker.ts';
 import { readJson, sendJson, uniqueName, until } from './support/kafka.ts';
 
@@ -32,7 +33,7 @@ async function install(brokers, topics) {
   }
   const [events, labels, predictions] = ['events', 'labels', 'predictions'].map(rename);
   // The fixtures grow older, and what waits in them must not run out of time.
-  return { brokers, app, events, labels, predictions, join: { ttl: Infinity } };
+  return { brokers, app, events, labels, predictions, stateDir: STATE_DIR, join: { ttl: Infinity } };
 }
 
 const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));

@@ -39,10 +39,9 @@ export async function carryOver(task: Task, heir: Heir): Promise<void> {
   }
 }
 
+/** Each writer's first parcel has only its progress. */
 async function hear(feed: EventFeed | LabelFeed, partitions: number, signal: AbortSignal): Promise<void> {
-  for (let partition = 0; partition < partitions && !signal.aborted; ) {
-    if (partition in feed.progress) partition++;
-    else if (feed.hasNext) feed.take();
-    else if (!(partition in feed.progress)) await feed.fetch();
+  for (let partition = 0; partition < partitions; partition++) {
+    while (!(partition in feed.progress) && !signal.aborted) await feed.fetch();
   }
 }

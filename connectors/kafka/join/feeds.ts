@@ -3,14 +3,27 @@ import type { LabelJoin } from '../../../src/stream/index.ts';
 import type { Reader } from '../client/reader.ts';
 import type { KafkaRecord } from '../client/types.ts';
 import { type LabelParcel, unpackLabels } from '../stored/label-parcels.ts';
-import { type Parcel, readParcel } from '../stored/parcels.ts';
+import { headerOf, type Parcel, type ParcelItem, readParcel } from '../stored/parcels.ts';
 import type { JoinCheckpoint } from './changelog.ts';
 import { earliestFromEach } from './label-sources.ts';
 
 type Saved = JoinCheckpoint['labels'];
+type Progress = Record<number, number>;
 
 /** From here on, a side of the join is spared if the other has records to take. */
 const NEARLY_FULL = 0.8;
+/** How much of the other scorers' events is held while one scorer is waited for. */
+const MOST_HELD_BYTES = 2 ** 24;
+
+/** The parcels of one writer that have been fetched and not used up. */
+class Lane<P extends Parcel | LabelParcel> {
+  readonly records: KafkaRecord[] = [];
+  parcel: P | undefined;
+  /** For each row of the parcel, its place in the order of time. */
+  times: number[] = [];
+  row = 0;
+  lastTime = Number.POSITIVE_INFINITY;
+}
 
 /**
  * The task's share of an input topic, as other tasks pass it on. Its round ends at offsets of that topic, so it waits for
@@ -19,41 +32,31 @@ const NEARLY_FULL = 0.8;
 abstract class Feed<P extends Parcel | LabelParcel> {
   readonly reader: Reader;
   /** By partition of the input topic, the offset before which all has been taken. Absent until it is heard from. */
-  readonly progress: Record<number, number>;
+  readonly progress: Progress;
   isDone = true;
-  protected parcel: P | undefined;
-  protected row: number;
+  /** The time of the next record, or undefined if the feed must fetch first. */
+  nextTime: number | undefined;
+  protected readonly lanes: Lane<P>[] = [];
+  protected next: Lane<P> | undefined;
+  protected heldBytes = 0;
   protected ends: number[] = [];
   #roundStart = 0;
-  readonly #firstParcel: number;
 
   constructor(reader: Reader, saved: Saved | undefined) {
     this.reader = reader;
     this.progress = { ...saved?.progress };
-    this.row = saved?.row ?? 0;
-    this.#firstParcel = reader.position;
+  }
+
+  /** The first parcel that is not used up. A successor reads on from there, and skips what `progress` covers. */
+  get position(): number {
+    return this.lanes.reduce(
+      (least, { records }) => Math.min(least, records[0]?.offset ?? least),
+      this.reader.position,
+    );
   }
 
   get checkpoint(): Saved {
-    return { parcel: this.reader.position, row: this.row, progress: { ...this.progress } };
-  }
-
-  /** Whether a record is in hand. A parcel stays in the reader until it is used up, so a checkpoint can fall within it. */
-  get hasNext(): boolean {
-    for (let record = this.reader.peek(); record !== undefined; record = this.reader.peek()) {
-      if (this.parcel === undefined) {
-        if (record.offset !== this.#firstParcel) this.row = 0;
-        this.parcel = this.open(record);
-      }
-      if (this.row < this.parcel.items.length) return true;
-      const { parcel } = this;
-      for (const [partition, next] of Object.entries(parcel.progress)) this.progress[Number(partition)] = next;
-      this.reader.take(1);
-      [this.parcel, this.row] = [undefined, 0];
-      this.closed(parcel);
-      this.review();
-    }
-    return false;
+    return { parcel: this.position, progress: { ...this.progress } };
   }
 
   /** How much of the round has been taken. */
@@ -64,19 +67,30 @@ abstract class Feed<P extends Parcel | LabelParcel> {
 
   startRound(ends: number[]): void {
     [this.ends, this.#roundStart] = [ends, sum(Object.values(this.progress))];
-    this.review();
+    this.choose();
   }
 
   /** Gives whether anything came. */
   async fetch(wait?: number): Promise<boolean> {
     await this.reader.fill(wait);
-    return this.reader.peek() !== undefined;
+    const records = this.reader.take();
+    for (const record of records) {
+      (this.lanes[this.laneOf(record)] ??= new Lane()).records.push(record);
+      this.heldBytes += record.value?.length ?? 0;
+    }
+    this.lanes.forEach((lane) => this.#step(lane));
+    this.choose();
+    return records.length > 0;
   }
 
-  /** Call only if `hasNext`. */
+  /** Call only if there is a `nextTime`. */
   take(): P['items'][number] {
-    const item = (this.parcel as P).items[this.row++];
+    const lane = this.next as Lane<P>;
+    lane.lastTime = lane.times[lane.row];
+    const item = (lane.parcel as P).items[lane.row++];
     this.progress[item.partition] = item.offset + 1;
+    this.#step(lane);
+    this.choose();
     return item;
   }
 
@@ -84,70 +98,82 @@ abstract class Feed<P extends Parcel | LabelParcel> {
     return (this.progress[partition] ?? 0) < this.ends[partition];
   }
 
-  protected review(): void {
-    this.isDone = !this.ends.some((_, partition) => this.isBehind(partition));
+  /** Moves a lane on to its next row that has not been taken, if it has one. */
+  #step(lane: Lane<P>): void {
+    const { progress } = this;
+    while (lane.records.length > 0) {
+      lane.parcel ??= this.open(lane);
+      const { parcel } = lane;
+      for (const { items } = parcel; lane.row < items.length; lane.row++) {
+        if (items[lane.row].offset >= (progress[items[lane.row].partition] ?? 0)) return;
+      }
+      for (const [partition, next] of Object.entries(parcel.progress))
+        progress[Number(partition)] = Math.max(progress[Number(partition)] ?? 0, next);
+      this.heldBytes -= lane.records.shift()?.value?.length ?? 0;
+      [lane.parcel, lane.row] = [undefined, 0];
+      this.closed(parcel);
+    }
   }
 
-  protected abstract open(record: KafkaRecord): P;
+  protected abstract laneOf(record: KafkaRecord): number;
+  /** Reads a lane's first record, and sets its `times`. */
+  protected abstract open(lane: Lane<P>): P;
   protected abstract closed(parcel: P): void;
+  /** Sets `isDone`, `next` and `nextTime`. */
+  protected abstract choose(): void;
 }
 
-/** From the router, in the order of time. */
+/** From the router, which has put them in the order of time. */
 export class LabelFeed extends Feed<LabelParcel> {
   #reached = 0;
 
-  /** Undefined if the feed must fetch first. */
-  get nextTime(): number | undefined {
-    return this.hasNext ? (this.parcel as LabelParcel).items[this.row].order : undefined;
-  }
-
   /** The time before which all labels have been taken, also those of the other tasks; 0 if unknown. */
   get reached(): number {
-    const next = this.nextTime;
-    return next === undefined ? this.#reached : Math.min(next, (this.parcel as LabelParcel).reached);
+    return this.nextTime === undefined ? this.#reached : Math.min(this.nextTime, this.next?.parcel?.reached as number);
   }
 
-  protected open(record: KafkaRecord): LabelParcel {
-    return unpackLabels(record);
+  protected laneOf(): number {
+    return 0;
+  }
+
+  protected open(lane: Lane<LabelParcel>): LabelParcel {
+    const parcel = unpackLabels(lane.records[0]);
+    lane.times = parcel.items.map(({ order }) => order);
+    return parcel;
   }
 
   protected closed({ progress, reached }: LabelParcel): void {
     // Otherwise more of the same commit follows.
     if (Object.keys(progress).length > 0) this.#reached = reached;
   }
+
+  protected choose(): void {
+    const lane = (this.next = this.lanes.at(0));
+    this.isDone = !this.ends.some((_, partition) => this.isBehind(partition));
+    this.nextTime = lane?.parcel && lane.times[lane.row];
+  }
 }
 
-/** From all the scorers, a parcel of one after a parcel of another. */
+/** From all the scorers, merged here in the order of time. Only what is taken lets a scorer go on, so they keep in step. */
 export class EventFeed extends Feed<Parcel> {
-  /** The time that each scorer has got to. */
-  readonly #reached: number[] = [];
-  /** The latest time that any has got to in this round. */
+  /** The latest time that a scorer has got to in this round. */
   #latest = 0;
   #hasMoved = false;
-  #times: number[] = [];
-  /** The earliest time among the scorers that are behind, but for the one whose parcel is in hand. */
-  #othersReached = 0;
-
-  /** No event that the round has yet to take is thought to be earlier. It is 0 if one may have no time. */
-  get nextTime(): number {
-    return this.hasNext ? Math.min(this.#times[this.row], this.#othersReached) : this.#othersReached;
-  }
 
   /** Whether the next event's own label, if it has one, is left for the join to pass on. */
   get isLabelJoined(): boolean {
-    return (this.parcel as Parcel).joined;
-  }
-
-  override take(): Parcel['items'][number] {
-    const time = this.#times[this.row];
-    const item = super.take();
-    this.#reach(item.partition, time);
-    return item;
+    return this.next?.parcel?.joined as boolean;
   }
 
   override startRound(ends: number[]): void {
     if (!this.#hasMoved) this.#latest = 0;
     super.startRound(ends);
+  }
+
+  override take(): ParcelItem {
+    const { times, row } = this.next as Lane<Parcel>;
+    this.#reach(times[row]);
+    return super.take();
   }
 
   /** How far the events have got; 0 if none has come since the last call. */
@@ -157,41 +183,54 @@ export class EventFeed extends Feed<Parcel> {
     return latest;
   }
 
-  protected open(record: KafkaRecord): Parcel {
-    const parcel = readParcel(record);
-    // The last event may be stamped ahead of those that are not scored yet, so it goes with the one before.
-    this.#times = earliestFromEach([...parcel.items.map(({ time }) => time), ...(parcel.lastTimes ?? [])]);
-    this.#findOthersReached(parcel);
+  protected laneOf(record: KafkaRecord): number {
+    return headerOf(record).scorer?.partition ?? 0;
+  }
+
+  protected open(lane: Lane<Parcel>): Parcel {
+    const parcel = readParcel(lane.records[0]);
+    lane.times = earliestFromEach(parcel.items.map(({ time }) => time));
     return parcel;
   }
 
-  protected closed({ progress, lastTimes = [] }: Parcel): void {
-    const [partition] = Object.keys(progress);
-    if (partition === undefined || lastTimes.length === 0) return;
-    this.#reach(Number(partition), Math.min(...lastTimes));
-    this.#latest = Math.max(this.#latest, lastTimes.at(-1) as number);
+  protected closed({ progress, scorer }: Parcel): void {
+    if (scorer?.lastTime && scorer.partition in progress) this.#reach(scorer.lastTime);
   }
 
-  protected override review(): void {
-    super.review();
-    this.#findOthersReached(this.parcel);
+  protected choose(): void {
+    const isCrowded = this.heldBytes > MOST_HELD_BYTES;
+    let oldest = Number.POSITIVE_INFINITY;
+    this.isDone = true;
+    this.next = undefined;
+    this.nextTime = undefined;
+    for (let partition = 0; partition < Math.max(this.ends.length, this.lanes.length); partition++) {
+      const lane = this.lanes[partition];
+      if (this.isBehind(partition)) this.isDone = false;
+      else if (!isCrowded) continue;
+      if (lane?.parcel === undefined) {
+        if (isCrowded) continue;
+        return;
+      }
+      const { times, row, lastTime } = lane;
+      // What follows a parcel's last event may not be scored yet, so that one goes with the event before it.
+      const time = row === times.length - 1 ? Math.min(times[row], lastTime) : times[row];
+      if (time >= oldest) continue;
+      oldest = time;
+      this.next = lane;
+    }
+    if (this.next) this.nextTime = oldest;
   }
 
-  #reach(partition: number, time: number): void {
-    this.#reached[partition] = time;
+  #reach(time: number): void {
     this.#latest = Math.max(this.#latest, time);
     this.#hasMoved = true;
-  }
-
-  #findOthersReached(inHand: Parcel | undefined): void {
-    const others = [...this.ends.keys()].filter((each) => each !== inHand?.items[0]?.partition && this.isBehind(each));
-    this.#othersReached = Math.min(...others.map((partition) => this.#reached[partition] ?? 0));
   }
 }
 
 /**
- * The feed to turn to, or undefined when both have reached the round's end. That is the one whose next record is oldest.
- * But timestamps may be wrong, so before one side overflows the other is read, whatever they say.
+ * The feed to turn to, or undefined when both have reached the round's end. That is one that must fetch before the order
+ * can be known, or else the one whose next record is oldest. But timestamps may be wrong, so before one side overflows the
+ * other is read, whatever they say.
  */
 export function nextFeed(
   events: EventFeed,
@@ -202,6 +241,7 @@ export function nextFeed(
   const labelTime = labels.nextTime;
   if (labels.isDone) return events.isDone ? undefined : events;
   if (events.isDone || labelTime === undefined) return labels;
+  if (eventTime === undefined) return events;
   const manyEvents = join.fullness('events') > NEARLY_FULL;
   if (manyEvents !== join.fullness('labels') > NEARLY_FULL) return manyEvents ? labels : events;
   // Without timestamps, the two are kept level.

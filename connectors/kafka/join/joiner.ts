@@ -112,7 +112,7 @@ class Joiner {
 
   async start(): Promise<void> {
     const { task, events, labels } = this.#parts;
-    for (const { reader } of [events, labels]) task.report(reader);
+    for (const feed of [events, labels]) task.report(feed.reader, feed);
     await this.upkeep();
     await this.#commit();
     task.restored({ pending: task.status.gauges.pending });
@@ -126,7 +126,7 @@ class Joiner {
       await partitionsOf(connection, this.#topics.events),
     ];
     // Even an idle task writes a parcel when it starts. Left unread, its expiry would look like lost records.
-    for (const feed of [events, labels]) await feed.fetch(0);
+    for (const feed of [events, labels]) if (feed.position === feed.reader.position) await feed.fetch(0);
   }
 
   async round(): Promise<boolean> {
@@ -138,7 +138,7 @@ class Joiner {
     let feed = nextFeed(events, labels, this.#join);
     const hasWork = feed !== undefined;
     for (; feed && !task.claim.signal.aborted; feed = nextFeed(events, labels, this.#join)) {
-      if (!feed.hasNext) await this.#fetch(feed);
+      if (feed.nextTime === undefined) await this.#fetch(feed);
       else if (feed === labels) this.#takeLabel();
       else this.#takeEvent();
       if (isCommitFull(task, this.#uncommittedBytes)) await this.#advanceAndCommit();

@@ -27,7 +27,7 @@ interface ScoredBatch {
   /** Events with a label, for the learner, and events that may get one or another later, for each join task. */
   examples: ParcelPacker;
   pending: ParcelPacker[];
-  lastTimes?: number[];
+  lastTime: number;
 }
 
 /** Predicts the events of one partition. Its only state is its offset, so it moves between workers in moments. */
@@ -73,7 +73,7 @@ async function predictAll(task: Task, model: Predictor, records: KafkaRecord[]):
   const { decoder, settings } = task.worker;
   const { encodePrediction } = settings.codec;
   const batch = emptyBatch(task);
-  batch.lastTimes = records.slice(-2).map(({ timestamp }) => Math.max(0, timestamp));
+  batch.lastTime = Math.max(0, records.at(-1)?.timestamp ?? 0);
   for (const record of records) {
     if (task.shouldYield) await task.yield();
     try {
@@ -154,7 +154,8 @@ async function commit(task: Task, { position: next }: Reader, batch: ScoredBatch
   // Progress takes the longer way to the learner, so that it never overtakes an example.
   const progress = predictOnly ? {} : { [partition]: next };
   const examples = batch.examples.pack({ topic, joined: false, progress: labels === undefined ? progress : {} });
-  const header = { topic, joined: settings.join.defaultLabel !== undefined, progress, lastTimes: batch.lastTimes };
+  const scorer = { partition, lastTime: batch.lastTime };
+  const header = { topic, joined: settings.join.defaultLabel !== undefined, progress, scorer };
   const checkpoint = {
     key: 'offset',
     value: encodeStored('scorerCheckpoint', { topic, next, topicIds: task.topicIds }),
@@ -174,5 +175,5 @@ async function commit(task: Task, { position: next }: Reader, batch: ScoredBatch
 
 function emptyBatch({ worker }: Task): ScoredBatch {
   const pending = Array.from({ length: worker.limits.joinTasks }, () => new ParcelPacker());
-  return { predictions: [], timestamps: [], examples: new ParcelPacker(), pending };
+  return { predictions: [], timestamps: [], examples: new ParcelPacker(), pending, lastTime: 0 };
 }

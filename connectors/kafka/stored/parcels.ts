@@ -93,10 +93,8 @@ export function unpackParcel(record: ParcelRecord): Parcel {
 
 /** Leaves any probabilities at the start of each event's text, as a packer takes them again. */
 export function readParcel(record: ParcelRecord): Parcel {
-  const { buffer, byteOffset, length } = record.value ?? new Uint8Array();
-  const bytes = Buffer.from(buffer, byteOffset, length);
+  const [header, bytes] = [headerOf(record), bytesOf(record)];
   let start = bytes.indexOf(NEWLINE) + 1;
-  const header = decodeStored('parcelHeader', bytes.subarray(0, start), record);
   const items: ParcelItem[] = [];
   while (start < bytes.length) {
     const tab = bytes.indexOf(TAB, start);
@@ -119,4 +117,14 @@ export function readParcel(record: ParcelRecord): Parcel {
     start = end + 1;
   }
   return { ...header, items };
+}
+
+export function headerOf(record: ParcelRecord): Stored<'parcelHeader'> {
+  const bytes = bytesOf(record);
+  return decodeStored('parcelHeader', bytes.subarray(0, bytes.indexOf(NEWLINE) + 1), record);
+}
+
+function bytesOf({ value }: ParcelRecord): Buffer {
+  const { buffer, byteOffset, length } = value ?? new Uint8Array();
+  return Buffer.from(buffer, byteOffset, length);
 }

@@ -34,8 +34,8 @@ const parcelHeader = v.strictObject({
   joined: v.boolean(),
   /** By partition of the events topic, the offset before which every event has been dealt with. */
   progress: byPartition(offset),
-  /** In APP.events-by-id, the times of the scorer's last two events, of any task; 0 for one that has none. */
-  lastTimes: v.optional(v.array(time)),
+  /** In APP.events-by-id: who wrote it, and the time of the last event of that commit, for any task; 0 for none. */
+  scorer: v.optional(v.strictObject({ partition: offset, lastTime: time })),
 });
 
 /** The first line of a record in APP.labels-by-id. Its progress is by partition of the labels topic. */
@@ -52,8 +52,8 @@ const routerCheckpoint = v.strictObject({
   topicIds,
 });
 
-/** The parcel and the row within it to go on from, and by partition of the input topic, the offset that this stands for. */
-const feed = v.strictObject({ parcel: offset, row: offset, progress: byPartition(offset) });
+/** The parcel to go on from, and by partition of the input topic, the first offset that is still to come. */
+const feed = v.strictObject({ parcel: offset, progress: byPartition(offset) });
 
 /** In APP.join-state, after the pages that it vouches for: see join-pages.ts. */
 const joinCheckpoint = v.strictObject({

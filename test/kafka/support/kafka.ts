@@ -5,6 +5,7 @@ import { Connection } from '../../../connectors/kafka/client/connection.ts';
 import { produce } from '../../../connectors/kafka/client/produce.ts';
 import { Reader } from '../../../connectors/kafka/client/reader.ts';
 import { offsetAt, partitionsOf } from '../../../connectors/kafka/client/topics.ts';
+import { STATE_DIR } from '../../../scripts/broker/cluster.ts';
 import { createTopics } from '../../../scripts/broker/topics.ts';
 
 export const uniqueName = (stem = 'test') => `${stem}-${randomUUID().slice(0, 8)}`;
@@ -19,7 +20,7 @@ export async function newApp(brokers, { partitions = 1, labelPartitions = 0 } = 
     { [events]: partitions, ...(labels && { [labels]: labelPartitions }) },
     { 'retention.ms': '-1' },
   );
-  return { brokers, app, events, labels, predictions: `${app}-predictions` };
+  return { brokers, app, events, labels, predictions: `${app}-predictions`, ...(labels && { stateDir: STATE_DIR }) };
 }
 
 /** Deals records out over the topic's partitions. */

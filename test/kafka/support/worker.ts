@@ -5,9 +5,9 @@ import { until } from './kafka.ts';
 
 const MAIN = fileURLToPath(new URL('../../../dist/src/cli/main.js', import.meta.url));
 
-export function appFlags({ brokers, app, events, labels, predictions }) {
+export function appFlags({ brokers, app, events, labels, predictions, stateDir }) {
   const flags = ['--brokers', brokers.join(','), '--app', app, '--events', events, '--predictions', predictions];
-  return labels ? [...flags, '--labels', labels] : flags;
+  return labels ? [...flags, '--labels', labels, '--state-dir', stateDir] : flags;
 }
 
 const running = new Set();
