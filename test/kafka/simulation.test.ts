@@ -43,7 +43,7 @@ const replacements = [
   [Date, 'now', () => EPOCH + World.current.time.now],
   [performance, 'now', () => World.current.time.now],
   [Math, 'random', () => World.current.random()],
-  [Disk, 'open', MemoryDisk.open],
+  [Disk, 'open', (machine, identity) => MemoryDisk.open(machine, identity)],
 ];
 
 it(`does everything exactly once under ${SCHEDULES} seeded schedules of crashes, partitions and bad disks`, async () => {

@@ -40,7 +40,7 @@ abstract class Feed<P extends Parcel | LabelParcel> {
   protected next: Lane<P> | undefined;
   protected heldBytes = 0;
   protected ends: number[] = [];
-  #roundStart = 0;
+  #roundStart: Progress = {};
 
   constructor(reader: Reader, saved: Saved | undefined) {
     this.reader = reader;
@@ -59,14 +59,15 @@ abstract class Feed<P extends Parcel | LabelParcel> {
     return { parcel: this.position, progress: { ...this.progress } };
   }
 
-  /** How much of the round has been taken. */
-  get shareTaken(): number {
-    const start = this.#roundStart;
-    return (sum(Object.values(this.progress)) - start) / (sum(this.ends) - start);
+  /** How much of the round has been taken of these partitions. */
+  shareTaken(partitions: number[] = [...this.ends.keys()]): number {
+    const since = (marks: Progress): number =>
+      partitions.reduce((sum, partition) => sum + (marks[partition] ?? 0) - (this.#roundStart[partition] ?? 0), 0);
+    return since(this.progress) / since(this.ends);
   }
 
   startRound(ends: number[]): void {
-    [this.ends, this.#roundStart] = [ends, sum(Object.values(this.progress))];
+    [this.ends, this.#roundStart] = [ends, { ...this.progress }];
     this.choose();
   }
 
@@ -176,6 +177,14 @@ export class EventFeed extends Feed<Parcel> {
     return super.take();
   }
 
+  /** Takes next from the partition that is furthest behind, whatever the times say. Call only if there is a `nextTime`. */
+  keptLevel(): this {
+    const open = [...this.ends.keys()].filter((each) => this.isBehind(each) && this.lanes[each]?.parcel);
+    const shares = open.map((partition) => this.shareTaken([partition]));
+    this.next = this.lanes[open[shares.indexOf(Math.min(...shares))]] ?? this.next;
+    return this;
+  }
+
   /** How far the events have got; 0 if none has come since the last call. */
   takeLatest(): number {
     const latest = this.#hasMoved ? this.#latest : 0;
@@ -243,12 +252,8 @@ export function nextFeed(
   if (events.isDone || labelTime === undefined) return labels;
   if (eventTime === undefined) return events;
   const manyEvents = join.fullness('events') > NEARLY_FULL;
-  if (manyEvents !== join.fullness('labels') > NEARLY_FULL) return manyEvents ? labels : events;
+  if (manyEvents !== join.fullness('labels') > NEARLY_FULL) return manyEvents ? labels : events.keptLevel();
   // Without timestamps, the two are kept level.
-  if (labelTime === 0) return events.shareTaken <= labels.shareTaken ? events : labels;
+  if (labelTime === 0) return events.shareTaken() <= labels.shareTaken() ? events.keptLevel() : labels;
   return eventTime <= labelTime ? events : labels;
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

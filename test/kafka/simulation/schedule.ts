@@ -34,7 +34,8 @@ export async function runSchedule(seed, model) {
   };
   for (const name of ['events', 'labels']) world.log.create({ name, partitions: name === 'events' ? partitions : 2 });
   const sent = sendTraffic(world);
-  const [failures, endings, faults] = [[], [], []];
+  const [failures, faults] = [[], []];
+  const endings: Promise<unknown>[] = [];
   const alive = () => [...world.workers.values()].filter(({ isDead, stopping }) => !isDead && !stopping.signal.aborted);
   const scene = {
     world,
@@ -53,7 +54,9 @@ export async function runSchedule(seed, model) {
         model,
         sessionTimeout: SESSION_MS,
       });
-      endings.push(running.then(({ done }) => done).catch((error) => error instanceof Killed || failures.push(error)));
+      // A worker that is stopped before it has reached the cluster reports the last fault.
+      const started = running.catch((error) => (stopping.signal.aborted ? {} : Promise.reject(error)));
+      endings.push(started.then(({ done }) => done).catch((error) => error instanceof Killed || failures.push(error)));
     },
   };
 
