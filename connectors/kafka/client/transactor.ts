@@ -64,6 +64,11 @@ export class Transactor {
     return this.#transact(filled, filled, true);
   }
 
+  /** Throws if another has taken the id over, by writing nothing to one of its partitions. */
+  async confirm(place: TopicPartition): Promise<void> {
+    await this.#transact([place], [], true);
+  }
+
   async #transact(places: TopicPartition[], writes: Write[], commit: boolean): Promise<Written> {
     const topics = byTopic(places, ({ partition }) => partition);
     await this.#coordinate('begin', (coordinator) => coordinator.addPartitionsToTxn({ ...this.#identity, topics }));

@@ -172,6 +172,8 @@ export class Task {
       : await offsetAt(this.connection, 'start', place);
     const committed = await member.committed(this.connection, place);
     if (!committed?.isOwn || committed.offset <= first) return first;
+    // The offset may be a successor's, if this worker was held up after it looked for the checkpoint.
+    await this.#transactor.confirm({ topic: settings.deadLetters, partition: 0 });
     throw new SetupError(
       `This app has read ${nameOf(place)} up to offset ${committed.offset}, but "${this.#role.state}" has lost the ` +
         `record of it, so that work would be repeated. ${START_ANEW}`,
