@@ -15,6 +15,8 @@ export type JoinCheckpoint = Stored<'joinCheckpoint'>;
 const CHECKPOINT_KEY = 'checkpoint';
 const FETCH_BYTES = 2 ** 22;
 const VALUES_A_TURN = 1000;
+/** After so many, the fault is not the disk's. */
+const MOST_REBUILDS = 2;
 
 export class Changelog {
   readonly place: TopicPartition;
@@ -41,11 +43,10 @@ export class Changelog {
    * Brings the disk up to date and gives what `load` makes of it. If that throws DamagedDisk, the disk is filled again
    * from the start. Undefined if the task was told to stop meanwhile.
    */
-  async restore<T>(load: () => Promise<T>): Promise<T | undefined> {
+  async restore<T>(load: () => Promise<T>, rebuilds: number = 0): Promise<T | undefined> {
     const { connection } = this.#task;
     const end = await offsetAt(connection, 'end', this.place);
     if (this.#disk.next > end) this.#disk.clear();
-    const isRebuild = this.#disk.next === 0;
     if (!(await this.#catchUp(end))) return undefined;
     try {
       return await load();
@@ -53,10 +54,11 @@ export class Changelog {
       if (!(error instanceof DamagedDisk)) throw error;
       if ((await offsetAt(connection, 'end', this.place)) > end)
         throw new BrokerError('Another worker has taken this task over');
-      if (isRebuild) throw new SetupError(`"${this.place.topic}" has lost part of the join. ${START_ANEW}`);
+      if (rebuilds === MOST_REBUILDS)
+        throw new SetupError(`"${this.place.topic}" has lost part of the join. ${START_ANEW}`);
       this.#task.warn("The join's file does not agree with Kafka, and is being rebuilt", {});
       this.#disk.clear();
-      return this.restore(load);
+      return this.restore(load, rebuilds + 1);
     }
   }
 
