@@ -1,6 +1,5 @@
 export { InputError, SnapshotError } from './errors.ts';
 export type { Activation } from './features/activations.ts';
-export type { InputHealth, InputStatus } from './health/types.ts';
 export { checkExample } from './learner/checks.ts';
 export { correctAccuracy } from './learner/correct-accuracy.ts';
 export type { Loss } from './options/losses.ts';

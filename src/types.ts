@@ -161,6 +161,24 @@ export interface Explanation {
   inputs: { input: string; effect: number }[];
 }
 
+/**
+ * - `missing`: recent events lack it far more often than the learned ones did.
+ * - `new`: recent events have it, and the learned ones did not.
+ * - `changed-type`: it held numbers and now holds words, or the like.
+ * - `shifted`: its numbers have another size, or its categories are others.
+ * - `one-off`: its values hardly ever come twice, so nothing can be learned from them.
+ */
+export type InputStatus = 'ok' | 'missing' | 'new' | 'changed-type' | 'shifted' | 'one-off';
+
+/** How an input's recent values compare with those that the model learned from. */
+export interface InputHealth {
+  /** A nested input is named by its path, as in `user.country`. */
+  input: string;
+  status: InputStatus;
+  /** The evidence in a few words, such as "in 0% of recent events, and 100% of those learned". Empty for `ok`. */
+  detail: string;
+}
+
 export interface SnapshotOptions {
   /** False leaves out all that only learning needs. Such a snapshot opens with `restoreModel`, for predicting. */
   trainer?: boolean;
@@ -173,5 +191,9 @@ export interface Predictor {
   readonly inputNames: readonly string[];
   predict(features: Features): Prediction;
   predictMany(rows: NumericRows, options?: ManyOptions): Predictions;
+  /** How each input's recent values compare with those that the model learned from. */
+  inputHealth(): InputHealth[];
+  /** Takes over the recent events of the model that this one replaces, so that `inputHealth` need not start afresh. */
+  inheritRecentInputs(previous: Predictor): void;
   snapshot(): Uint8Array;
 }

@@ -1,4 +1,4 @@
-import { Encoder } from '../features/encoder.ts';
+import { encoderOfBatch } from '../features/batch-encoder.ts';
 import type { Arena } from '../kernels/arena.ts';
 import { seededRandom } from '../random.ts';
 import type { Examples } from './examples.ts';
@@ -11,14 +11,15 @@ const LENGTH_SAMPLE = 128;
 
 /** Settles all that a model takes from the rows alone: the encoder, the inputs' scales and the hidden layers. */
 export function buildNetwork(arena: Arena, examples: Examples, options: ResolvedFitOptions): Network {
-  const encoder = new Encoder(arena, options);
-  // A value that comes once, such as a whole sentence, would give the units a way to memorise its row.
-  encoder.fewestSightings = 2;
-  const read = examples.reader(encoder);
-  examples.forEach((position) => {
-    read(position);
-    encoder.learn();
+  const { classes } = examples.countClasses();
+  const encoder = encoderOfBatch(arena, options, (reader, take) => {
+    const read = examples.reader(reader);
+    examples.forEach((position) => {
+      read(position);
+      take(classes.indexOf(examples.label(position)));
+    });
   });
+  const read = examples.reader(encoder);
   const network = new Network(arena, encoder, options);
   if (options.features === 'paper') {
     measureRange(network, read, examples.count);

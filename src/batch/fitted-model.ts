@@ -1,5 +1,7 @@
 import { SnapshotError } from '../errors.ts';
 import { flatRows } from '../features/flat-rows.ts';
+import { passRecentInputs, watchOf } from '../features/watches.ts';
+import type { InputHealth } from '../health/types.ts';
 import { Arena, type Kernels, type Table } from '../kernels/arena.ts';
 import type { Matrix } from '../kernels/table.ts';
 import { Classes, outputsFor } from '../labels/classes.ts';
@@ -63,6 +65,7 @@ export class FittedModel implements Predictor {
     this.#saved = saved;
     this.#kernels = arena.kernels;
     this.#network = Network.restore(arena, saved.options, saved.network);
+    watchOf.set(this, this.#network.encoder.watch);
     this.#classes.load(saved.labels);
     this.#decision = new DecisionRule(arena, saved.options);
     this.#decision.setClasses(saved.labels);
@@ -90,7 +93,7 @@ export class FittedModel implements Predictor {
   }
 
   get inputNames(): readonly string[] {
-    return this.#network.encoder.schema.names.slice();
+    return this.#network.encoder.schema.inputNames;
   }
 
   get solutions(): Solution[] {
@@ -122,6 +125,14 @@ export class FittedModel implements Predictor {
       probabilities.set(this.#decision.probabilities.row(0), row * classes.length);
     }
     return { classes, predicted, confidence, probabilities };
+  }
+
+  inputHealth(): InputHealth[] {
+    return this.#network.encoder.watch.health();
+  }
+
+  inheritRecentInputs(previous: Predictor): void {
+    passRecentInputs(previous, this);
   }
 
   /**

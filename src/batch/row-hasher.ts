@@ -9,8 +9,6 @@ const halves = new Int32Array(float.buffer);
 
 /** Hashes the values that a model would read of a row: not its ignored inputs, its gaps or the order of its keys. */
 export class RowHasher implements RowReader, ValueSink {
-  /** Never written, since no field is given an input. */
-  readonly raw = { values: new Float64Array(0) };
   readonly #walker: RecordWalker;
   readonly #values: number[] = [];
   #count = 0;
@@ -45,7 +43,7 @@ export class RowHasher implements RowReader, ValueSink {
 
   readFlat(fields: readonly Field[], values: Float64Array, offset: number): void {
     this.#count = 0;
-    fields.forEach((field, i) => this.#walker.number(field, values[offset + i]));
+    this.#walker.walkFlat(fields, values, offset);
   }
 
   number(field: Field, value: number): void {

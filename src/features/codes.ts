@@ -28,8 +28,8 @@ export class Codes {
     return this.#inputs.values[column] >= 0;
   }
 
-  resize({ numericInput }: Schema): void {
-    const inputs = numericInput.slice(0, MOST_CODES);
+  resize(schema: Schema): void {
+    const inputs = schema.numericInput.slice(0, MOST_CODES).map((input, at) => (schema.isCategorical(at) ? -1 : input));
     for (const table of [this.row, this.#inputs, this.#categories]) table.reshape(1, inputs.length);
     this.#inputs.values.set(inputs);
   }

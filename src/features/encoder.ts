@@ -3,25 +3,30 @@ import { LIMITS } from '../limits.ts';
 import { hashText, mix } from '../random.ts';
 import type { EncoderModel, EncoderTrainer } from '../snapshot/feature-schemas.ts';
 import { Codes } from './codes.ts';
-import type { ColumnRoles, Field } from './fields.ts';
+import { type ColumnRoles, type Field, FieldTree } from './fields.ts';
 import { Grams } from './grams.ts';
+import { InputWatch } from './input-watch.ts';
+import type { Walk } from './observer.ts';
 import { checkPackedRow, packRow, unpackRow } from './packed-row.ts';
+import { NUMBER_READINGS, Reading } from './readings.ts';
 import { RecordWalker, type ValueSink } from './record-walker.ts';
 import { Scaler } from './scaler.ts';
 import { Schema } from './schema.ts';
 import { Tokens } from './tokens.ts';
+import { unixUnit } from './values/times.ts';
 import { shapeOfNumber, wordsOf } from './words.ts';
 
 /** Past this many columns, a new name must come twice, so that one-off keys do not fill the schema. */
 const FREELY_ADMITTED = 256;
 const MAX_INDICATORS = 256;
+const NO_FIELDS: readonly Field[] = [];
 
 function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
 function compareFields(a: Field, b: Field): number {
-  return compareText(a.folded, b.folded) || compareText(a.name, b.name);
+  return compareText(a.folded, b.folded) || compareText(a.key, b.key);
 }
 
 /**
@@ -39,24 +44,36 @@ export class Encoder implements ValueSink {
   readonly raw: Table<Float64Array>;
   /** How often a category value must have come before it can get an indicator. */
   fewestSightings = 1;
+  readonly watch: InputWatch;
+  readonly #fields: FieldTree;
   readonly #walker: RecordWalker;
+  /** The record in hand, or the flat row if that has fields. */
+  #record: unknown;
+  readonly #flat = { fields: NO_FIELDS, values: new Float64Array(0) as Float64Array, offset: 0 };
+  readonly #walk: Walk = (walker) => {
+    const { fields, values, offset } = this.#flat;
+    if (fields === NO_FIELDS) walker.walk(this.#record);
+    else walker.walkFlat(fields, values, offset);
+  };
   /** The values of the last record that have no input yet; NaN stands for a string. */
   readonly #unplaced: { field: Field; value: number }[] = [];
 
   constructor(arena: Arena, roles: ColumnRoles) {
     this.scaler = new Scaler(arena);
     this.raw = this.scaler.raw;
-    this.#walker = new RecordWalker(roles, this);
+    this.#fields = new FieldTree(roles);
+    this.#walker = new RecordWalker(this.#fields, this);
     this.tokens = new Tokens(arena);
     this.grams = new Grams(arena);
     this.codes = new Codes(arena, this.raw);
     this.inputs = this.scaler.scaled;
+    this.watch = new InputWatch(arena, this.#fields, this.schema, this.tokens.vocabulary);
   }
 
   read(features: unknown): void {
-    this.#begin();
-    this.#walker.walk(features);
-    this.#finish();
+    this.#record = features;
+    this.#flat.fields = NO_FIELDS;
+    this.#read();
   }
 
   flatFields(columns: number | readonly string[]): Field[] {
@@ -64,9 +81,17 @@ export class Encoder implements ValueSink {
   }
 
   readFlat(fields: readonly Field[], values: Float64Array, offset: number): void {
-    this.#begin();
-    for (let i = 0; i < fields.length; i++) this.#walker.number(fields[i], values[offset + i]);
-    this.#finish();
+    this.#flat.fields = fields;
+    this.#flat.values = values;
+    this.#flat.offset = offset;
+    this.#read();
+  }
+
+  /** Takes note that the record last read is learned as this class. What it shows counts from the next record. */
+  study(label: number): void {
+    const { revision } = this.schema;
+    this.watch.study(this.#walk, label);
+    if (this.schema.revision !== revision) this.#fields.forget();
   }
 
   /** Whether the last record has tokens, or values that have no input yet. */
@@ -107,11 +132,18 @@ export class Encoder implements ValueSink {
 
   saveModel(): EncoderModel {
     const { schema, scaler, tokens } = this;
-    return { schema: schema.save(), scales: scaler.saveModel(), vocabulary: tokens.vocabulary.saveModel() };
+    const vocabulary = tokens.vocabulary.saveModel();
+    return { schema: schema.save(), scales: scaler.saveModel(), vocabulary, profile: this.watch.profile() };
   }
 
-  loadModel({ schema, scales, vocabulary }: EncoderModel): void {
+  loadModel({ schema, scales, vocabulary, profile }: EncoderModel): void {
     this.schema.load(schema);
+    const { names, format1 } = schema;
+    this.#fields.keepReadings(
+      names.slice(0, format1.columns),
+      names.filter((_, column) => format1.literal[column]),
+    );
+    this.watch.loadProfile(profile);
     this.codes.resize(this.schema);
     this.scaler.resize(this.schema.inputCount);
     this.scaler.loadModel(scales);
@@ -119,35 +151,54 @@ export class Encoder implements ValueSink {
   }
 
   saveTrainer(): EncoderTrainer {
-    return { version: 1, scales: this.scaler.saveTrainer(), vocabulary: this.tokens.vocabulary.saveTrainer() };
+    const vocabulary = this.tokens.vocabulary.saveTrainer();
+    return { version: 1, scales: this.scaler.saveTrainer(), vocabulary, ...this.watch.save() };
   }
 
-  loadTrainer({ scales, vocabulary }: EncoderTrainer): void {
+  loadTrainer({ scales, vocabulary, ...watched }: EncoderTrainer): void {
+    this.watch.load(watched);
     this.scaler.loadTrainer(scales);
     this.tokens.vocabulary.loadTrainer(vocabulary);
   }
 
-  /** The input that takes the field's numbers, or -1 while it has none. */
+  /** The input that takes the field's numbers, or -1 while it has none or they have other readings too. */
   inputOf(field: Field): number {
-    if (field.input < 0 && this.#findColumn(field) >= 0) field.input = this.schema.numericInput[field.column];
-    return field.input;
+    const { schema } = this;
+    const column = schema.columnFor(field);
+    return (field.input = column < 0 || schema.readingsOf(column) & NUMBER_READINGS ? -1 : schema.numericInput[column]);
   }
 
   number(field: Field, value: number): void {
-    if (this.inputOf(field) >= 0) this.raw.values[field.input] = value;
+    if (this.inputOf(field) >= 0) {
+      this.raw.values[field.input] = value;
+      return;
+    }
+    const { schema } = this;
+    const { column } = field;
+    if (column >= 0 && schema.numericInput[column] >= 0) this.raw.values[schema.numericInput[column]] = value;
     else this.#addUnplaced(field, value);
+    const readings = schema.readingsOf(column);
+    if (readings & Reading.Code) {
+      this.category(schema.isCategorical(column) ? field : this.#fields.codeOf(field), String(value), true);
+    }
+    const unit = readings & Reading.Time && unixUnit(value);
+    if (unit) this.#walker.partsOfTime(this.#fields.alternative(field, 'time'), value * unit);
   }
 
-  category(field: Field, value: string): void {
-    if (this.#findColumn(field) < 0) this.#addUnplaced(field, NaN);
+  category(field: Field, value: string, isText: boolean): void {
+    const column = this.schema.columnFor(field);
+    if (column < 0) this.#addUnplaced(field, NaN);
+    const readings = this.schema.readingsOf(column);
     const hash = hashText(value, field.hash);
-    this.tokens.add(hash, field, true);
-    this.codes.addCategory(field.column, hash);
+    const counts = !(readings & Reading.OneOff) || this.tokens.vocabulary.slotOf(hash) !== undefined;
+    this.tokens.add(hash, field, counts);
+    if (counts) this.codes.addCategory(column, hash);
+    if (readings & Reading.Text && !isText && field.role === 'auto') this.text(field, value);
   }
 
   text(field: Field, value: string): void {
-    if (field.role === 'text' && this.#findColumn(field) < 0) this.#addUnplaced(field, NaN);
-    const words = wordsOf(value);
+    if (field.role === 'text' && this.schema.columnFor(field) < 0) this.#addUnplaced(field, NaN);
+    const words = wordsOf(value, field.isLiteral);
     for (const word of words) {
       const shape = shapeOfNumber(word, ~field.hash);
       this.tokens.add(hashText(word, ~field.hash), field, false);
@@ -169,17 +220,13 @@ export class Encoder implements ValueSink {
     if (this.#unplaced.length > 0) this.#unplaced.length = 0;
   }
 
-  #finish(): void {
+  #read(): void {
+    this.#begin();
+    this.#walk(this.#walker);
     if (this.tokens.any) this.tokens.resolve(this.raw);
     if (this.grams.texts.length > 0) this.grams.finish();
     this.scaler.scale();
-  }
-
-  #findColumn(field: Field): number {
-    if (field.column >= 0) return field.column;
-    field.column = this.schema.columnNamed(field.name);
-    if (field.column >= 0) field.hash = this.schema.hashes[field.column];
-    return field.column;
+    this.watch.see(this.#walk);
   }
 
   /** Until its name has a place, a value counts as tokens: the name, and a number's sign and order of size. */
@@ -203,9 +250,9 @@ export class Encoder implements ValueSink {
     const wanted = this.#unplaced
       .filter(({ field }) => freely || field.column >= 0 || this.tokens.vocabulary.slotOf(field.hash) !== undefined)
       .sort((a, b) => compareFields(a.field, b.field));
-    const names = new Set(wanted.filter(({ field }) => field.column < 0).map(({ field }) => field.name));
+    const names = new Set(wanted.filter(({ field }) => field.column < 0).map(({ field }) => field.key));
     schema.addColumns([...names].slice(0, LIMITS.inputs - schema.names.length));
-    const numbers = wanted.filter(({ field, value }) => this.#findColumn(field) >= 0 && !Number.isNaN(value));
+    const numbers = wanted.filter(({ field, value }) => this.schema.columnFor(field) >= 0 && !Number.isNaN(value));
     for (const { field } of numbers)
       if (schema.numericInput[field.column] < 0) schema.addInput(field.column, field.hash);
     if (isFirst) schema.firstNumbers = schema.inputCount;

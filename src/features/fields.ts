@@ -19,10 +19,30 @@ export function hashName(name: string): number {
 }
 
 const MAX_CACHED = 40_000;
+/** In a key, comes before the name of another reading of an input, as in `zip.\0code`. */
+const ALTERNATIVE = '\0';
+
+/** The input that a key belongs to. */
+export function nameOfKey(key: string): string {
+  const at = key.indexOf(`.${ALTERNATIVE}`);
+  return at < 0 ? key : key.slice(0, at);
+}
+
+/** With a star for each position in a nested list, as in `items.*.sku`. */
+export function starred(key: string): string {
+  return key.replace(/\.\d+(?=\.|$)/g, '.*');
+}
+
+function parentsOf(name: string): string[] {
+  return Array.from(name.matchAll(/\./g), ({ index }) => name.slice(0, index));
+}
 
 /** A place in a record. Fields only cache look-ups: dropping them changes no result. */
 export class Field {
+  /** Its column in the schema goes by this. It is the name, except for another reading of an input. */
+  readonly key: string;
   readonly name: string;
+  readonly isAlternative: boolean;
   readonly folded: string;
   /** Seeds its tokens and weights. The schema gives another to a name that differs from an earlier one only in case. */
   hash: number;
@@ -30,18 +50,26 @@ export class Field {
   /** The schema's column and numeric input for this name, once the reader has found them. */
   column = -1;
   input = -1;
+  /** Its place in the last observation that had it. */
+  entry = 0;
+  /** Whether a model of format 1 learned its strings as they were spelled, and whether it learned inputs inside it. */
+  isLiteral = false;
+  hasParts = false;
   /** For a field of a record in a nested list, the one that gathers it over the list: `items.*.sku` for `items.0.sku`. */
   pooled: Field | undefined;
   /** For an item of a nested list, that list. */
   list: Field | undefined;
+  code: Field | undefined;
   children: Map<string | number, Field> | undefined;
   /** The children in the order that the last record had them, which the next one usually repeats. */
   readonly lastKeys: (string | number)[] = [];
   readonly lastChildren: Field[] = [];
 
-  constructor(name: string, role: Role) {
-    this.name = name;
-    this.folded = name.toLowerCase();
+  constructor(key: string, role: Role) {
+    this.key = key;
+    this.name = nameOfKey(key);
+    this.isAlternative = this.name !== key;
+    this.folded = key.toLowerCase();
     this.hash = hashName(this.folded);
     this.role = role;
   }
@@ -51,19 +79,46 @@ export class FieldTree {
   #root = new Field('', 'auto');
   #size = 0;
   readonly #roles = new Map<string, Role>();
+  #literal: ReadonlySet<string> = new Set();
+  #withParts: ReadonlySet<string> = new Set();
 
   constructor(roles: ColumnRoles) {
     for (const role of ['text', 'categorical', 'ignore'] as const) {
-      for (const name of roles[role] ?? []) this.#roles.set(name, role);
+      for (const name of roles[role] ?? []) this.#roles.set(name, role).set(name.normalize(), role);
     }
   }
 
   root(): Field {
-    if (this.#size > MAX_CACHED) {
-      this.#root = new Field('', 'auto');
-      this.#size = 0;
-    }
+    if (this.#size > MAX_CACHED) this.forget();
     return this.#root;
+  }
+
+  forget(): void {
+    this.#root = new Field('', 'auto');
+    this.#root.hasParts = this.#withParts.has('');
+    this.#size = 0;
+  }
+
+  /** Takes the names that a model of format 1 had, and those of them that held strings. */
+  keepReadings(names: readonly string[], literal: readonly string[]): void {
+    this.#literal = new Set(literal);
+    this.#withParts = new Set(names.flatMap((name) => ['', ...parentsOf(name)]));
+    this.forget();
+  }
+
+  isIgnored(name: string): boolean {
+    const paths = [name, ...parentsOf(name).reverse()].flatMap((path) => [path, starred(path)]);
+    return paths.map((path) => this.#roles.get(path)).find(Boolean) === 'ignore';
+  }
+
+  /** The field for another reading of a field's values. */
+  alternative(field: Field, reading: string): Field {
+    return this.#find(field, ALTERNATIVE + reading, Infinity);
+  }
+
+  /** The field for a number as a code. In a list, codes are tags, whose order means nothing. */
+  codeOf(field: Field): Field {
+    return (field.code ??= this.alternative(field.pooled ?? field.list ?? field, 'code'));
   }
 
   child(parent: Field, key: string | number, position: number): Field {
@@ -79,13 +134,16 @@ export class FieldTree {
     parent.children ??= new Map();
     let child = parent.children.get(key);
     if (!child) {
-      const name = parent === this.#root ? String(key) : `${parent.name}.${key}`;
-      if (name.length > LIMITS.labelLength) {
+      const spelled = parent === this.#root ? String(key) : `${parent.key}.${key}`;
+      const name = this.#withParts.size > 0 ? spelled : spelled.normalize();
+      if (nameOfKey(name).length > LIMITS.labelLength) {
         throw new InputError(`the input name "${name.slice(0, 40)}…" is over ${LIMITS.labelLength} characters long`);
       }
       const pooled = this.#pooledFor(parent, key);
       child = new Field(name, this.#roles.get(name) ?? (pooled && pooled.role !== 'auto' ? pooled : parent).role);
       child.pooled = pooled;
+      child.isLiteral = this.#literal.has(name);
+      child.hasParts = this.#withParts.has(name);
       if (typeof key === 'number' && parent !== this.#root) child.list = parent;
       parent.children.set(key, child);
       this.#size++;

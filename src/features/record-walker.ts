@@ -1,30 +1,24 @@
 import { InputError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { type ColumnRoles, type Field, FieldTree } from './fields.ts';
+import { Unreadable } from './values/instances.ts';
+import { losesDigits } from './values/numbers.ts';
+import { checkCount, checkDepth, isList, openRecord, plainParts, plainValue, refusal } from './values/plain.ts';
+import { isBareWord, plainText, spelledValue } from './values/strings.ts';
+import { DAY, parseBothWays } from './values/times.ts';
+import type { PlainRecord } from './values/wrappers.ts';
+import { isText } from './words.ts';
 
 /** Receives a record's values, gaps left out. */
 export interface ValueSink {
   /** Takes the numbers of the fields that have an input. It must not grow during a walk. */
-  readonly raw: { values: Float64Array };
+  readonly raw?: { values: Float64Array };
   number(field: Field, value: number): void;
-  category(field: Field, value: string): void;
+  /** `isText` says that the value goes to `text` too. */
+  category(field: Field, value: string, isText: boolean): void;
   text(field: Field, value: string): void;
-}
-
-const DAY = 86_400_000;
-
-function kindOf(value: unknown): string {
-  if (value === null || value === undefined) return String(value);
-  return `a ${typeof value === 'object' ? Object.prototype.toString.call(value).slice(8, -1) : typeof value}`;
-}
-
-function isList(value: object): value is ArrayLike<unknown> {
-  return Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
-}
-
-/** Maps, sets, promises and the like keep their contents out of sight, and would be read as empty. */
-function isRecord(value: object): boolean {
-  return !(Symbol.toStringTag in value) && !(value instanceof Date);
+  /** Takes a date whole, in place of its number and its parts. */
+  date?(field: Field): void;
 }
 
 /** Checks a record against the limits and hands its values to a sink. */
@@ -36,20 +30,17 @@ export class RecordWalker {
   #values = 0;
   #characters = 0;
 
-  constructor(roles: ColumnRoles, sink: ValueSink) {
-    this.#fields = new FieldTree(roles);
+  constructor(fields: ColumnRoles | FieldTree, sink: ValueSink) {
+    this.#fields = fields instanceof FieldTree ? fields : new FieldTree(fields);
     this.#sink = sink;
   }
 
   walk(features: unknown): void {
-    if (typeof features !== 'object' || features === null || !(isRecord(features) || isList(features))) {
-      throw new InputError(`features must be a record or an array, not ${kindOf(features)}`);
-    }
-    this.#values = 0;
-    this.#characters = 0;
-    if (this.#pools.size > 0) this.#pools.clear();
-    if (isList(features)) this.#list(this.#fields.root(), features, 0);
-    else this.#record(this.#fields.root(), features, 0);
+    const root = this.#fields.root();
+    const record = openRecord(features, root.hasParts);
+    this.#begin();
+    if (isList(record)) this.#list(root, record, 0);
+    else this.#record(root, record, 0);
     if (this.#pools.size > 0) this.#summarisePools();
   }
 
@@ -57,78 +48,139 @@ export class RecordWalker {
   flatFields(columns: number | readonly string[]): Field[] {
     const root = this.#fields.root();
     const length = typeof columns === 'number' ? columns : columns.length;
-    this.#values = 0;
-    this.#count(length);
+    checkCount(length);
     return Array.from({ length }, (_, i) => this.#fields.child(root, typeof columns === 'number' ? i : columns[i], i));
+  }
+
+  walkFlat(fields: readonly Field[], values: Float64Array, offset: number): void {
+    for (let i = 0; i < fields.length; i++) this.number(fields[i], values[offset + i]);
   }
 
   number(field: Field, value: number): void {
     if (!Number.isFinite(value)) return;
     if (field.role === 'ignore') return;
-    if (field.role !== 'auto') return this.#string(field, String(value));
+    if (field.role !== 'auto') return this.#words(field, String(value), false);
     this.#sink.number(field, value);
     if (field.pooled && !this.#pools.get(field.pooled)?.push(value)) this.#pools.set(field.pooled, [value]);
   }
 
-  #record(parent: Field, record: object, depth: number): void {
+  /** The time of day and the weekday, in UTC so that every machine reads them alike. */
+  partsOfTime(field: Field, time: number): void {
+    const days = Math.floor(time / DAY);
+    this.number(this.#fields.child(field, 'timeOfDay', 0), time - days * DAY);
+    const weekday = this.#fields.child(field, 'weekday', 1);
+    // 1970 began on a Thursday.
+    if (weekday.role !== 'ignore') this.#words(weekday, String(((days % 7) + 11) % 7), false);
+  }
+
+  #begin(): void {
+    this.#values = 0;
+    this.#characters = 0;
+    if (this.#pools.size > 0) this.#pools.clear();
+  }
+
+  #record(parent: Field, record: PlainRecord, depth: number): void {
     const { lastKeys, lastChildren } = parent;
-    const numbers = this.#sink.raw.values;
+    const numbers = this.#sink.raw?.values;
     let position = 0;
     for (const key in record) {
-      const value = (record as Record<string, unknown>)[key];
+      const value = record[key];
       const field = lastKeys[position] === key ? lastChildren[position] : this.#fields.child(parent, key, position);
       if (++position > LIMITS.values) break;
       if (typeof value === 'number') this.#number(field, value, numbers);
-      // Decoders of Avro and Protobuf leave enumerable methods on their records' prototypes.
-      else if (typeof value !== 'function' || Object.hasOwn(record, key)) this.#other(field, value, depth);
+      else if (value === null || value === undefined || field.role === 'ignore') continue;
+      else if (typeof value === 'string') this.#string(field, value, field);
+      else this.#plain(field, plainFor(field, value), depth);
     }
-    this.#count(position);
+    checkCount((this.#values += position));
   }
 
   #list(parent: Field, list: ArrayLike<unknown>, depth: number): void {
-    const numbers = this.#sink.raw.values;
-    this.#count(list.length);
+    const numbers = this.#sink.raw?.values;
+    checkCount((this.#values += list.length));
     for (let i = 0; i < list.length; i++) {
-      const value = list[i];
-      // Strings in a nested array are tags, whose order means nothing.
-      const isTag = depth > 0 && (typeof value === 'string' || parent.role !== 'auto');
-      const field = isTag && typeof value !== 'object' ? parent : this.#fields.child(parent, i, i);
+      const item = this.#fields.child(parent, i, i);
+      if (item.role === 'ignore') continue;
+      const value = typeof list[i] === 'number' ? list[i] : plainFor(item, list[i]);
+      // Words in a nested array are tags, whose order means nothing.
+      const hasTags = depth > 0 && (typeof value === 'string' || parent.role !== 'auto');
+      const field = hasTags && parent.role !== 'auto' && typeof value !== 'object' ? parent : item;
       if (typeof value === 'number') this.#number(field, value, numbers);
-      else if (isTag && typeof value === 'string') this.#string(field, value, true);
-      else this.#other(field, value, depth);
+      else if (typeof value === 'string') this.#string(field, value, hasTags ? parent : field);
+      else this.#plain(field, value, depth);
     }
   }
 
-  #number(field: Field, value: number, numbers: Float64Array): void {
-    if (field.input >= 0 && !field.pooled && Number.isFinite(value)) numbers[field.input] = value;
+  #number(field: Field, value: number, numbers: Float64Array | undefined): void {
+    if (numbers && field.input >= 0 && !field.pooled && Number.isFinite(value)) numbers[field.input] = value;
     else this.number(field, value);
   }
 
-  #other(field: Field, value: unknown, depth: number): void {
-    if (value === null || value === undefined || field.role === 'ignore') return;
-    if (typeof value === 'string') this.#string(field, value);
-    else if (typeof value === 'boolean') this.#string(field, value ? 'true' : 'false');
-    else if (typeof value === 'bigint' && field.role === 'auto') this.number(field, Number(value));
-    else if (typeof value === 'bigint') this.#string(field, String(value));
+  #plain(field: Field, value: unknown, depth: number): void {
+    if (value === null || value === undefined) return;
+    if (typeof value === 'boolean') this.#words(field, value ? 'true' : 'false', false);
+    else if (typeof value === 'number') this.number(field, value);
+    else if (typeof value === 'string') this.#string(field, value, field);
     else if (value instanceof Date) this.#date(field, value);
-    else if (depth + 1 >= LIMITS.depth) {
-      throw new InputError(`the record nests more than ${LIMITS.depth} levels deep, or contains itself`);
-    } else if (typeof value === 'object' && isList(value)) this.#list(field, value, depth + 1);
-    else if (typeof value === 'object' && isRecord(value)) this.#record(field, value, depth + 1);
-    else throw new InputError(`the input "${field.name}" is ${kindOf(value)}, which cannot be learned from`);
+    else if (value instanceof Unreadable) throw refusal(field.name, value);
+    else {
+      checkDepth(depth + 1);
+      if (isList(value as object)) this.#list(field, value as unknown[], depth + 1);
+      else this.#record(field, value as PlainRecord, depth + 1);
+    }
+  }
+
+  /** A number or a time goes to `field`, and words go to `home`, which for a tag is its list. */
+  #string(field: Field, given: string, home: Field): void {
+    this.#characters += given.length;
+    if (this.#characters > LIMITS.textLength) {
+      throw new InputError(`the record has more than ${LIMITS.textLength} characters of text, at "${home.name}"`);
+    }
+    const isTag = home !== field;
+    if (isBareWord(given)) return this.#words(home, given, isTag);
+    const text = plainText(given);
+    const value = field.role === 'auto' ? this.#spelled(field, text) : text;
+    if (home.isLiteral) this.#literal(home, given, value, isTag);
+    else if (value) this.#words(home, value, isTag || isText(value));
+  }
+
+  /** Reads the number or time that a text spells, or else gives it back. */
+  #spelled(field: Field, text: string): string | undefined {
+    const value = spelledValue(text);
+    if (typeof value === 'number') {
+      this.number(field, value);
+      if (losesDigits(text)) this.#sink.category(this.#fields.codeOf(field), text, false);
+    } else if (typeof value === 'object') this.#date(field, value);
+    else if (!this.#dateInEitherOrder(field, value)) return value;
+    return undefined;
+  }
+
+  /** One string cannot show whether 01/02/2024 is in January or February, so the learner gets both. */
+  #dateInEitherOrder(field: Field, text: string): boolean {
+    const { dmy, mdy } = parseBothWays(text) ?? {};
+    if (!dmy && !mdy) return false;
+    // To a sink that takes dates whole, this is not yet one.
+    if (this.#sink.date) this.#words(field, text, true);
+    if (dmy) this.#date(this.#fields.alternative(field, 'dmy'), dmy);
+    if (mdy) this.#date(this.#fields.alternative(field, 'mdy'), mdy);
+    return true;
+  }
+
+  /** Keeps the reading that a model of format 1 has weights for, and puts the text that it overlooked beside it. */
+  #literal(field: Field, given: string, value: string | undefined, isTag: boolean): void {
+    const wasText = isTag || given.includes(' ');
+    if (given !== '') this.#words(field, given, wasText);
+    if (!wasText && value && field.role === 'auto' && isText(value)) {
+      this.#sink.text(this.#fields.alternative(field, 'text'), value);
+    }
   }
 
   /** A list's strings are read as words too, since like words they are many and each is rare. */
-  #string(field: Field, value: string, isTag = false): void {
-    if (value === '') return;
-    this.#characters += value.length;
-    if (this.#characters > LIMITS.textLength) {
-      throw new InputError(`the record has more than ${LIMITS.textLength} characters of text, at "${field.name}"`);
-    }
-    const isText = field.role === 'text' || (field.role === 'auto' && value.includes(' '));
+  #words(field: Field, value: string, hasWords: boolean): void {
     for (let to: Field | undefined = field; to; to = to.pooled) {
-      if (field.role !== 'text') this.#sink.category(to, value);
-      if (isText || (field.role === 'auto' && (isTag || to !== field))) this.#sink.text(to, value);
+      const asText = field.role === 'text' || (field.role === 'auto' && (hasWords || to !== field));
+      if (field.role !== 'text') this.#sink.category(to, value, asText);
+      if (asText) this.#sink.text(to, value);
     }
   }
 
@@ -144,18 +196,15 @@ export class RecordWalker {
     }
   }
 
-  /** In UTC, so that every machine reads a date alike. */
   #date(field: Field, date: Date): void {
     const time = date.getTime();
     if (Number.isNaN(time)) return;
+    if (this.#sink.date) return this.#sink.date(field);
     this.number(field, time);
-    if (field.role !== 'auto') return;
-    this.number(this.#fields.child(field, 'timeOfDay', 0), ((time % DAY) + DAY) % DAY);
-    this.#string(this.#fields.child(field, 'weekday', 1), String(date.getUTCDay()));
+    if (field.role === 'auto') this.partsOfTime(field, time);
   }
+}
 
-  #count(values: number): void {
-    this.#values += values;
-    if (this.#values > LIMITS.values) throw new InputError(`the record has more than ${LIMITS.values} values`);
-  }
+function plainFor(field: Field, value: unknown): unknown {
+  return field.hasParts ? plainParts(value) : plainValue(value);
 }

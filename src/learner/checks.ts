@@ -8,10 +8,7 @@ import type { ResolvedOptions } from '../options/classifier.ts';
 import type { Label, LearnOptions } from '../types.ts';
 
 const ignore = (): void => {};
-const walker = new RecordWalker(
-  {},
-  { raw: { values: new Float64Array(0) }, number: ignore, category: ignore, text: ignore },
-);
+const walker = new RecordWalker({}, { number: ignore, category: ignore, text: ignore });
 
 /** Throws the `InputError` that `learn` would, bar the limit on classes. A label of null or undefined is none. */
 export function checkExample(features: unknown, label?: unknown): void {

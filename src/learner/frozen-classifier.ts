@@ -1,3 +1,5 @@
+import { watchOf } from '../features/watches.ts';
+import type { InputHealth } from '../health/types.ts';
 import type { ResolvedOptions } from '../options/classifier.ts';
 import type {
   Explanation,
@@ -19,6 +21,7 @@ export class FrozenClassifier implements Predictor {
   /** Use `restoreModel`. */
   constructor(model: OnlineClassifier) {
     this.#model = model;
+    watchOf.set(this, watchOf.get(model));
   }
 
   get options(): ResolvedOptions {
@@ -48,6 +51,14 @@ export class FrozenClassifier implements Predictor {
 
   explain(features: Features): Explanation {
     return this.#model.explain(features);
+  }
+
+  inputHealth(): InputHealth[] {
+    return this.#model.inputHealth();
+  }
+
+  inheritRecentInputs(previous: Predictor): void {
+    this.#model.inheritRecentInputs(previous);
   }
 
   totals(): ModelTotals {

@@ -1,4 +1,6 @@
 import { InputError, SnapshotError } from '../errors.ts';
+import { passRecentInputs, watchOf } from '../features/watches.ts';
+import type { InputHealth } from '../health/types.ts';
 import { decodeSnapshot, encodeSnapshot } from '../snapshot/snapshot.ts';
 import type {
   DriftEvent,
@@ -52,6 +54,7 @@ export class OnlineClassifier implements Predictor {
   constructor(options: ClassifierOptions = {}) {
     this.#engine = options instanceof Engine ? options : new Engine(resolveOptions(options));
     this.options = this.#engine.options;
+    watchOf.set(this, this.#engine.encoder.watch);
   }
 
   /** A model that carries on bit for bit as the one that was saved would have. */
@@ -71,7 +74,7 @@ export class OnlineClassifier implements Predictor {
   }
 
   get inputNames(): readonly string[] {
-    return this.#engine.encoder.schema.names.slice();
+    return this.#engine.encoder.schema.inputNames;
   }
 
   /** How many examples the model has learned. */
@@ -149,6 +152,14 @@ export class OnlineClassifier implements Predictor {
     if (index < 0) throw new InputError(`the model has no class "${label}"`);
     if (classes.size === 1) throw new InputError(`"${label}" is the model's only class`);
     this.#engine.retire(index);
+  }
+
+  inputHealth(): InputHealth[] {
+    return this.#engine.encoder.watch.health();
+  }
+
+  inheritRecentInputs(previous: Predictor): void {
+    passRecentInputs(previous, this);
   }
 
   totals(): ModelTotals {

@@ -45,7 +45,11 @@ export class RowRunner {
     const [values, given, results] = [0, 1, 2].map(() => arena.table(Float64Array, 0, 0));
     this.#engine = engine;
     this.#tables = { values, given, results, inputs: arena.table(Int32Array, 1, 0) };
-    this.#struct = arena.struct(RowsStruct, { model: engine.struct, ...this.#tables });
+    this.#struct = arena.struct(RowsStruct, {
+      model: engine.struct,
+      attention: engine.encoder.watch.struct,
+      ...this.#tables,
+    });
   }
 
   /** Throws unless every row can be learned. */
@@ -141,7 +145,7 @@ export class RowRunner {
   #runAsRecord(job: Job, first: number, row: number): void {
     const engine = this.#engine;
     const { encoder } = engine;
-    const { inputCount } = encoder.schema;
+    const { revision } = encoder.schema;
     const at = first + row;
     const label = job.labels?.[at] ?? null;
     const index = label === null ? 0 : engine.classes.indexOf(label);
@@ -150,6 +154,6 @@ export class RowRunner {
     else learnLabel(engine, label, index, optionsOf(job, at));
     engine.arena.kernels.recordResult(this.#struct.handle, row);
     if (label !== null && index < 0) dropJunk(engine, label);
-    if (encoder.schema.inputCount > inputCount) this.#findInputs(job);
+    if (encoder.schema.revision !== revision) this.#findInputs(job);
   }
 }

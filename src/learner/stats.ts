@@ -13,7 +13,7 @@ export function statsOf(engine: Engine): ModelStats {
   return {
     examples,
     trustedExamples,
-    inputs: engine.encoder.schema.names.length,
+    inputs: engine.encoder.schema.inputNames.length,
     classes: labels.map((label, i) => ({
       label,
       examples: engine.classExamples.get(0, i),

@@ -1,6 +1,38 @@
 // The stored form of the way from a record to a row of features, which online and batch models share.
 import * as v from 'valibot';
-import { count, doubles, floatMatrix, floats, integers, real } from './values.ts';
+import { bytes, count, doubles, floatMatrix, floats, integers, real } from './values.ts';
+
+/** A sample of the learned events in summary, with a value or a row for each of the first columns. */
+const Profile = v.strictObject({
+  events: count,
+  /** Made from a model that kept no sample: only its numbers' ranges and its inputs' least shares are known. */
+  isRough: v.boolean(),
+  numbers: floats,
+  dates: floats,
+  words: floats,
+  unixTimes: floats,
+  cutCounts: floats,
+  cuts: floatMatrix,
+  nonzeroCounts: floats,
+  nonzeroCuts: floatMatrix,
+  commonValues: floatMatrix,
+  commonCounts: floatMatrix,
+});
+export type Profile = v.InferOutput<typeof Profile>;
+
+const SavedProbe = v.strictObject({
+  column: count,
+  until: count,
+  counts: v.strictObject(
+    v.entriesFromList(
+      ['values', 'nextReview', 'positives', 'unixTimes', 'wholes', 'kept', 'sentences', 'novelties'],
+      count,
+    ),
+  ),
+  values: doubles,
+  labels: integers,
+});
+export type SavedProbe = v.InferOutput<typeof SavedProbe>;
 
 export const EncoderModel = v.strictObject({
   schema: v.strictObject({
@@ -9,10 +41,13 @@ export const EncoderModel = v.strictObject({
     cohorts: integers,
     columnOf: integers,
     identities: integers,
+    readings: integers,
+    format1: v.strictObject({ columns: count, literal: bytes }),
   }),
   scales: v.strictObject({ centres: doubles, gains: doubles, offsets: doubles, counts: doubles, chances: doubles }),
   /** The hash of the token in each slot. */
   vocabulary: integers,
+  profile: Profile,
 });
 export type EncoderModel = v.InferOutput<typeof EncoderModel>;
 
@@ -20,6 +55,9 @@ export const EncoderTrainer = v.strictObject({
   version: v.literal(1),
   scales: v.strictObject({ spreads: doubles, streaks: doubles, trends: doubles, records: count }),
   vocabulary: v.strictObject({ counts: integers, hand: count }),
+  learned: count,
+  sample: v.strictObject({ inherits: v.boolean(), events: doubles, widths: integers, kinds: bytes, values: floats }),
+  probes: v.strictObject({ open: v.array(SavedProbe), done: bytes, nextRound: count }),
 });
 export type EncoderTrainer = v.InferOutput<typeof EncoderTrainer>;
 

@@ -3,6 +3,7 @@
 import type { Matrix, Values } from '../kernels/table.ts';
 import { indices } from '../kernels/table.ts';
 import { check } from './checks.ts';
+import { describeColumns } from './format-1-columns.ts';
 
 /** Nothing here is checked. A part that is missing throws or becomes undefined, which the schemas then refuse. */
 // oxlint-disable-next-line typescript/no-explicit-any
@@ -48,12 +49,29 @@ function encoder({ schema, scaler, vocabulary }: Old): { model: object; trainer:
   const [centres, gains, offsets, spreads, counts, chances, streaks] = indices(7).map((i) =>
     rowOf(scaler.statistics, i),
   );
+  const scales = { centres, gains, offsets, counts, chances };
+  const { literal, profile } = describeColumns(schema, scales);
+  const columns = schema.names.length;
   return {
-    model: { schema, scales: { centres, gains, offsets, counts, chances }, vocabulary: vocabulary.hashes },
+    model: {
+      schema: { ...schema, readings: new Int32Array(columns), format1: { columns, literal } },
+      scales,
+      vocabulary: vocabulary.hashes,
+      profile,
+    },
     trainer: {
       version: 1,
       scales: { spreads, streaks, trends: new Float64Array(streaks.length), ...scaler.counts },
       vocabulary: { counts: vocabulary.counts, hand: vocabulary.hand },
+      learned: 0,
+      sample: {
+        inherits: true,
+        events: new Float64Array(0),
+        widths: new Int32Array(0),
+        kinds: new Uint8Array(0),
+        values: new Float32Array(0),
+      },
+      probes: { open: [], done: new Uint8Array(columns), nextRound: 0 },
     },
   };
 }

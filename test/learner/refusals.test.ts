@@ -53,8 +53,8 @@ describe('bad input is refused by name, and leaves the model as it was', () => {
     refuses(
       () =>
         model.learnMany(
-          new Float64Array(1001),
-          Array.from({ length: 1001 }, (_, label) => label),
+          new Float64Array(2002),
+          Array.from({ length: 2002 }, (_, row) => row >> 1),
         ),
       /limit of 1000 classes/,
     );
@@ -62,11 +62,12 @@ describe('bad input is refused by name, and leaves the model as it was', () => {
 });
 
 it('a class past the limit is refused, and the known ones are still learned', () => {
-  const rows = Array.from({ length: LIMITS.classes }, (_, label) => ({ features: {}, label }));
+  const rows = Array.from({ length: 5 * LIMITS.classes }, (_, row) => ({ features: {}, label: Math.floor(row / 5) }));
   const model = trained(rows, { hidden: 0 });
   expect(() => model.learn({}, 'one more')).toThrow(/"one more" would take the model past its limit of 1000 classes/);
+  const { version } = model;
   model.learn({}, 7);
-  expect(model.version).toBe(LIMITS.classes + 1);
+  expect(model.version).toBe(version + 1);
 });
 
 it.each([

@@ -1,4 +1,5 @@
-import { runRow } from './cycle';
+import { LEAST_WEIGHT, runRow } from './cycle';
+import { NO_CLASS } from './decision';
 import { Model } from './model';
 import { clearRaw, scaleInputs } from './scaling';
 import { Table } from './table';
@@ -20,10 +21,21 @@ export const enum Result {
   Probabilities,
 }
 
+/** Which rows the host wants a second look at. */
+@unmanaged
+export class Attention {
+  /** How many rows may pass before the next that it watches. */
+  unwatched: i32;
+  /** How many rows have been learned, and the number of the next that it studies. */
+  learned: f64;
+  due: f64;
+}
+
 /** Numeric rows that run through a model with no call from the host between them. All tables but `inputs` are float64. */
 @unmanaged
 export class Rows {
   model: Model;
+  attention: Attention;
   /** The rows' values, `inputs.columns` to a row and unpadded. */
   values: Table;
   /** For each column, its input or why it is Unplaced. For each row, its class, which may be a new one, or NO_CLASS. */
@@ -68,13 +80,18 @@ export function recordResult(rows: Rows, row: i32): void {
 /** Runs rows from `from` until `to`, a row that needs the host, or one that leaves it events. Returns the next row. */
 export function runRows(rows: Rows, from: i32, to: i32): i32 {
   const model = rows.model,
+    attention = rows.attention,
     given = rows.given;
   rows.events = 0;
   for (let row = from; row < to; row++) {
     const label = <i32>given.get64(row, Given.Label);
-    if (label >= model.classExamples.columns || !readRow(rows, row)) return row;
-    scaleInputs(model.scaling);
     const weight = <f32>given.get64(row, Given.Weight);
+    const teaches = label !== NO_CLASS && weight >= LEAST_WEIGHT;
+    if (attention.unwatched <= 0 || (teaches && attention.learned + 1 >= attention.due)) return row;
+    if (label >= model.classExamples.columns || !readRow(rows, row)) return row;
+    attention.unwatched--;
+    attention.learned += <i32>teaches;
+    scaleInputs(model.scaling);
     rows.events = runRow(model, label, weight, given.get64(row, Given.Trusted) !== 0, rows.late, false);
     recordResult(rows, row);
     if (rows.events !== 0) return row + 1;

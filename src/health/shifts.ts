@@ -1,0 +1,85 @@
+// Whether an input's recent values lie elsewhere than the learned ones. Each test gives its evidence in words, or nothing.
+import { exceeds, type Share, shareOf } from './evidence.ts';
+import type { Cuts, InputProfile } from './profile.ts';
+import { countValues, type Tally } from './tally.ts';
+
+/** The share of an input's values that must have moved. */
+const MOVED = 0.4;
+/** Units of time are a thousand times apart. */
+const UNIT_RATIO = 100;
+
+export function percent({ share }: Share): string {
+  return `${Math.round(100 * share)}%`;
+}
+
+function brief(value: number): string {
+  return String(Number(value.toPrecision(3)));
+}
+
+/** Tries every range between two cuts, and all that lies outside it, so that a change of spread shows too. */
+function hasMoved(sorted: Float32Array, { count, values: cuts }: Cuts): boolean {
+  if (count === 0) return false;
+  const last = cuts.length - 1;
+  const below = cuts.map((cut) => sorted.findLastIndex((value) => value < cut) + 1);
+  const upTo = cuts.map((cut) => sorted.findLastIndex((value) => value <= cut) + 1);
+  const isCrowded = (recent: number, steps: number): boolean =>
+    exceeds(shareOf(recent, sorted.length), { share: steps / last, of: count }, MOVED);
+  for (let low = 0; low <= last; low++) {
+    if (isCrowded(below[low], low) || isCrowded(sorted.length - upTo[low], last - low)) return true;
+    for (let high = low + 1; high <= last; high++) {
+      if (isCrowded(below[high] - upTo[low], high - low)) return true;
+      if (isCrowded(below[low] + sorted.length - upTo[high], last - (high - low))) return true;
+    }
+  }
+  return false;
+}
+
+function shiftOfNumbers(numbers: readonly number[], cuts: Cuts, which: string): string | undefined {
+  const sorted = new Float32Array(numbers).sort();
+  if (!hasMoved(sorted, cuts)) return undefined;
+  const [now, before] = [sorted, cuts.values].map((values) => {
+    const edge = Math.floor(values.length / 8);
+    return `${brief(values[edge])} to ${brief(values[values.length - 1 - edge])}`;
+  });
+  return `most ${which} are now ${now}, and were ${before}`;
+}
+
+function shiftOfUnit({ unixTimes, numbers }: Tally, { unixTime }: InputProfile): string | undefined {
+  if (unixTime === 0) return undefined;
+  const others = [...unixTimes, ...numbers].filter(
+    (time) => time > UNIT_RATIO * unixTime || time * UNIT_RATIO < unixTime,
+  );
+  const moved = others.filter((time) => time > 0);
+  if (moved.length <= MOVED * (unixTimes.length + numbers.length) || moved.length < 10) return undefined;
+  return `its times are now near ${brief(moved[0])}, and were near ${brief(unixTime)}`;
+}
+
+function shiftOfWords({ words }: Tally, learned: InputProfile): string | undefined {
+  const counts = countValues(words);
+  if (counts.length === 0) return undefined;
+  const usual = shareOf(
+    [...learned.common.values()].reduce((sum, count) => sum + count, 0),
+    learned.words,
+  );
+  const stillUsual = shareOf(words.filter((hash) => learned.common.has(hash)).length, words.length);
+  if (exceeds(usual, stillUsual, MOVED)) {
+    return `its usual values are ${percent(stillUsual)} of recent ones, and were ${percent(usual)}`;
+  }
+  const [[commonest, count]] = counts;
+  const now = shareOf(count, words.length);
+  const atMost = learned.common.size > 0 ? Math.min(...learned.common.values()) : 0;
+  const before = shareOf(learned.common.get(commonest) ?? atMost, learned.words);
+  if (!exceeds(now, before, MOVED)) return undefined;
+  const was = learned.common.has(commonest) ? percent(before) : 'not among the usual ones';
+  return `one value is ${percent(now)} of recent ones, and was ${was}`;
+}
+
+export function shiftOf(recent: Tally, learned: InputProfile, isRough: boolean): string | undefined {
+  const nonzero = recent.numbers.filter((value) => value !== 0);
+  return (
+    shiftOfNumbers(recent.numbers, learned.cuts, 'values') ??
+    shiftOfNumbers(nonzero, learned.nonzeroCuts, 'values other than 0') ??
+    shiftOfUnit(recent, learned) ??
+    (isRough ? undefined : shiftOfWords(recent, learned))
+  );
+}
