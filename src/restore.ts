@@ -1,9 +1,10 @@
 import { openFittedModel } from './batch/fitted-model.ts';
 import { SnapshotError } from './errors.ts';
+import { inSteps } from './kernels/steps.ts';
 import { FrozenClassifier } from './learner/frozen-classifier.ts';
 import { classifierOn } from './learner/online-classifier.ts';
 import { loadEngine } from './learner/stored-engine.ts';
-import { decodeSnapshot } from './snapshot/snapshot.ts';
+import { decodeSnapshot, type Snapshot } from './snapshot/snapshot.ts';
 import type { Predictor } from './types.ts';
 
 /** The model that a snapshot holds: a `FittedModel`, an `OnlineClassifier`, or without a trainer a `FrozenClassifier`. */
@@ -16,7 +17,17 @@ export function restoreModel(snapshot: Uint8Array): Predictor {
 
 /** An online model's snapshot without its trainer, which takes most of the time to open. */
 export function restoreFrozen(snapshot: Uint8Array): FrozenClassifier {
-  const stored = decodeSnapshot(snapshot);
+  return openFrozen(decodeSnapshot(snapshot));
+}
+
+/** The same for a decoded snapshot, in steps so short that an event loop can have its turns between them. */
+export function* openFrozenInSteps(stored: Snapshot): Generator<void, FrozenClassifier> {
+  let model: FrozenClassifier | undefined;
+  yield* inSteps(() => void (model = openFrozen(stored)));
+  return model as FrozenClassifier;
+}
+
+function openFrozen(stored: Snapshot): FrozenClassifier {
   if (stored.kind === 'batch') throw new SnapshotError('the snapshot holds a batch model, not an online one');
   return new FrozenClassifier(classifierOn(loadEngine({ ...stored, trainer: null })));
 }

@@ -1,5 +1,6 @@
 import { type Arena, type Kernels, padded, type Table } from '../kernels/arena.ts';
 import { Lead, MappingStruct, SIMD_WIDTH } from '../kernels/binary.ts';
+import { stepwise } from '../kernels/steps.ts';
 import { chain, fieldsOf, setFields } from '../kernels/struct.ts';
 import { indices } from '../kernels/table.ts';
 import { mix } from '../random.ts';
@@ -112,7 +113,7 @@ export class FeatureMap {
   load({ usualLength, lengthGain, layers }: MapModel): void {
     check(layers.length === this.layers.length, `it has ${layers.length} layers and should have ${this.layers.length}`);
     this.addNewInputs();
-    layers.forEach((weights, i) => this.layers[i].load(weights));
+    stepwise(...layers.map((weights, i) => () => this.layers[i].load(weights)));
     setFields(this.struct, { usualLength, lengthGain });
   }
 }

@@ -1,5 +1,6 @@
 import type { Arena, Table } from '../kernels/arena.ts';
 import { LayerStruct, SIMD_WIDTH } from '../kernels/binary.ts';
+import { slicewise, stepwise } from '../kernels/steps.ts';
 import { mix, normal, seededRandom } from '../random.ts';
 import { loadRow, loadTable } from '../snapshot/checks.ts';
 import type { LayerWeights } from '../snapshot/feature-schemas.ts';
@@ -9,6 +10,7 @@ import { BLOCK_UNITS, LINKS_PER_ROUND, Wiring } from './wiring.ts';
 
 const BIAS_RANGE = 0.8;
 const DENSE_GAIN = 1.2;
+const INPUTS_A_STEP = 16;
 
 export interface LayerShape {
   seed: number;
@@ -88,15 +90,17 @@ export class HiddenLayer {
     const known = this.inputWeights.rows;
     wiring.linkNewColumns(schema);
     this.inputWeights.reshape(schema.inputCount, this.#shape.units);
-    for (let input = known; input < schema.inputCount; input++) {
-      const { among, units } = wiring.links[schema.columnOf[input]];
-      const random = seededRandom(schema.identities[input] ^ mix(this.#shape.seed));
-      const weights = this.inputWeights.row(input);
-      for (const unit of units) weights[unit] = drawWeight(random) / Math.sqrt(wiring.fanIn(unit, among));
-      const gain = DENSE_GAIN / Math.sqrt(among);
-      for (let unit = wiring.sparseUnits; unit < weights.length; unit++) weights[unit] = gain * drawWeight(random);
-    }
-    if (known === 0 && schema.firstNumbers > 0) this.#band(schema.firstNumbers);
+    slicewise(schema.inputCount - known, INPUTS_A_STEP, (from, to) => {
+      for (let input = known + from; input < known + to; input++) {
+        const { among, units } = wiring.links[schema.columnOf[input]];
+        const random = seededRandom(schema.identities[input] ^ mix(this.#shape.seed));
+        const weights = this.inputWeights.row(input);
+        for (const unit of units) weights[unit] = drawWeight(random) / Math.sqrt(wiring.fanIn(unit, among));
+        const gain = DENSE_GAIN / Math.sqrt(among);
+        for (let unit = wiring.sparseUnits; unit < weights.length; unit++) weights[unit] = gain * drawWeight(random);
+      }
+    });
+    if (known === 0 && schema.firstNumbers > 0) stepwise(() => this.#band(schema.firstNumbers));
   }
 
   save(): LayerWeights | null {

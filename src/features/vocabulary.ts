@@ -1,9 +1,11 @@
+import { slicewise, stepwise } from '../kernels/steps.ts';
 import { check } from '../snapshot/checks.ts';
 import type { EncoderTrainer } from '../snapshot/feature-schemas.ts';
 import type { Schema } from './schema.ts';
 
 const CAPACITY = 65_536;
 const MAX_COUNT = 1024;
+const TOKENS_A_STEP = 1024;
 
 /**
  * Gives each hashed category value or word a slot. When it is full, a new token takes the slot of one that has not
@@ -54,8 +56,14 @@ export class Vocabulary {
   /** The schema says which tokens have indicators. */
   loadModel(hashes: Int32Array, schema: Schema): void {
     check(hashes.length <= CAPACITY, 'the vocabulary is too large');
-    for (const hash of hashes) this.add(hash);
-    check(this.#slots.size === hashes.length, 'a token comes twice');
+    slicewise(hashes.length, TOKENS_A_STEP, (from, to) => {
+      for (let slot = from; slot < to; slot++) this.add(hashes[slot]);
+    });
+    stepwise(() => this.#linkIndicators(schema));
+  }
+
+  #linkIndicators(schema: Schema): void {
+    check(this.#slots.size === this.size, 'a token comes twice');
     schema.identities.forEach((identity, input) => {
       if (identity === schema.hashes[schema.columnOf[input]]) return;
       const slot = this.slotOf(identity);

@@ -1,4 +1,5 @@
 import { SIMD_WIDTH, type TableStruct } from './binary.ts';
+import { slicewise } from './steps.ts';
 import type { Handle } from './struct.ts';
 
 export type Values = Float32Array | Float64Array | Int32Array;
@@ -26,6 +27,8 @@ export interface TablePart {
   rows?: readonly number[];
   columns?: readonly number[];
 }
+
+const VALUES_A_STEP = 8192;
 
 /** `count` indices, from `first` and `step` apart. */
 export function indices(count: number, first = 0, step = 1): number[] {
@@ -122,12 +125,14 @@ export class Table<V extends Values = Float32Array> {
   }
 
   /** The reverse of `save`. The matrix must have the part's shape. */
-  load({ values }: Matrix<V>, { rows = indices(this.rows), columns = indices(this.columns) }: TablePart = {}): void {
-    const { values: table, stride } = this;
-    let at = 0;
-    for (const row of rows) {
-      for (let i = 0; i < columns.length; i++) table[row * stride + columns[i]] = values[at++];
-    }
+  load({ values }: Matrix<V>, { rows, columns = indices(this.columns) }: TablePart = {}): void {
+    slicewise(rows?.length ?? this.rows, Math.ceil(VALUES_A_STEP / columns.length), (from, to) => {
+      const { values: table, stride } = this;
+      for (let row = from, at = from * columns.length; row < to; row++) {
+        const start = (rows ? rows[row] : row) * stride;
+        for (let i = 0; i < columns.length; i++) table[start + columns[i]] = values[at++];
+      }
+    });
   }
 
   attach(): void {

@@ -82,6 +82,11 @@ export class OnlineClassifier implements Predictor {
     return this.#engine.struct.examples;
   }
 
+  /** As in `stats()`, at no cost. */
+  get canSuspect(): boolean {
+    return this.#engine.concept.meter.hasSkill;
+  }
+
   predict(features: Features): Prediction {
     try {
       this.#engine.encoder.read(features);

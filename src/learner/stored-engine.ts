@@ -1,3 +1,4 @@
+import { stepwise } from '../kernels/steps.ts';
 import { fieldsOf, setFields } from '../kernels/struct.ts';
 import { StoredAdmission } from '../labels/admission.ts';
 import { StoredAudits } from '../labels/audits.ts';
@@ -13,6 +14,7 @@ import type {
 } from '../snapshot/online-schemas.ts';
 import type { Concept } from './concept.ts';
 import { Engine } from './engine.ts';
+import type { Head } from './heads/head.ts';
 import { StoredWatch } from './order/batch-watch.ts';
 import { StoredMixer } from './order/mixer.ts';
 
@@ -59,8 +61,13 @@ export function saveTrainer(engine: Engine): OnlineTrainer {
 }
 
 function loadConcept(concept: Concept, model: ConceptModel, trainer: ConceptTrainer | null): void {
-  const { heads, blend, meter } = concept;
-  const empty = within('its heads', () => heads.load(model.heads, trainer?.heads));
+  const empty = within('its heads', () => concept.heads.load(model.heads, trainer?.heads));
+  stepwise(() => loadBlend(concept, model, trainer, empty));
+}
+
+/** And the rest of a concept that is not in its heads. */
+function loadBlend(concept: Concept, model: ConceptModel, trainer: ConceptTrainer | null, empty: Head[]): void {
+  const { blend, meter } = concept;
   concept.arrangeLanes();
   const absentLanes = empty.flatMap(({ lanes }) => lanes);
   within('its blend', () => blend.load(model.blend, trainer?.blend, absentLanes));
@@ -100,17 +107,19 @@ function loadTrainer(engine: Engine, trainer: OnlineTrainer): void {
   within('its audits', () => engine.audits.load(parse(StoredAudits, labels.audits), engine.classes.size));
 }
 
-/** The classes and inputs come first: they decide the shape that every other part must have. */
+/** The classes and inputs come first: they decide the shape that every other part must have. Only a model layer may be loaded in steps. */
 export function loadEngine({ model, trainer }: OnlineSnapshot): Engine {
   const engine = new Engine(parseOptions(model.options, resolveOptions));
-  within('its classes', () => engine.classes.load(model.labels));
-  within('its inputs', () => engine.encoder.loadModel(model.encoder));
-  within('its feature map', () => engine.map.load(model.map));
-  engine.resize();
   setFields(engine.struct, { examples: model.examples, correctsFlips: model.correctsFlips });
-  loadConcept(engine.concept, model, trainer);
-  within('its calibrator', () => engine.calibrator.load(model.calibrator, trainer?.calibrator));
-  if (trainer) loadTrainer(engine, trainer);
-  engine.seat();
+  stepwise(
+    () => within('its classes', () => engine.classes.load(model.labels)),
+    () => within('its inputs', () => engine.encoder.loadModel(model.encoder)),
+    () => within('its feature map', () => engine.map.load(model.map)),
+    () => engine.resize(),
+    () => loadConcept(engine.concept, model, trainer),
+    () => within('its calibrator', () => engine.calibrator.load(model.calibrator, trainer?.calibrator)),
+    () => trainer && loadTrainer(engine, trainer),
+    () => engine.seat(),
+  );
   return engine;
 }

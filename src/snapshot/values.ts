@@ -1,14 +1,22 @@
 // The schemas of single values and arrays, from which those of the parts are made.
 import * as v from 'valibot';
+import { slicewise, stepwise } from '../kernels/steps.ts';
 import type { Matrix, Values } from '../kernels/table.ts';
+import { check } from './checks.ts';
 
 const MOST_FLOAT32 = 3.4e38;
+const VALUES_A_STEP = 16_384;
 
 function arrayOf<V extends Values>(type: new (length: number) => V): v.GenericSchema<V> {
   const isValid = (array: unknown): boolean => {
     if (!(array instanceof type)) return false;
-    for (let i = 0; i < array.length; i++) if (!Number.isFinite(array[i])) return false;
-    return true;
+    if (array instanceof Int32Array) return true;
+    let isFinite = true;
+    const isDone = slicewise(array.length, VALUES_A_STEP, (from, to) => {
+      for (let i = from; i < to; i++) if (!Number.isFinite(array[i])) isFinite = false;
+    });
+    if (!isDone) stepwise(() => check(isFinite, 'an array has a number that is not finite'));
+    return isFinite;
   };
   return v.custom<V>(isValid, `expected a ${type.name} of finite numbers`);
 }

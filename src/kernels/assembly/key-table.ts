@@ -89,8 +89,8 @@ function unlink(table: KeyTable, index: i32): void {
 }
 
 /** Fills empty buckets from the slots. */
-export function indexKeys(table: KeyTable): void {
-  for (let index = 0; index < table.size; index++) link(table, index);
+export function indexKeys(table: KeyTable, from: i32, to: i32): void {
+  for (let index = from; index < to; index++) link(table, index);
 }
 
 export function addKey(table: KeyTable, key: i32): usize {

@@ -1,4 +1,5 @@
 import { type BankStruct, Role } from '../../kernels/binary.ts';
+import { stepwise } from '../../kernels/steps.ts';
 import { chain } from '../../kernels/struct.ts';
 import { check, checkNames, parse, within } from '../../snapshot/checks.ts';
 import type { Lane } from '../softmax-filter.ts';
@@ -71,12 +72,13 @@ export class HeadSet {
     const names = this.all.map(({ name }) => name);
     for (const layer of trainers ? [models, trainers] : [models]) checkNames(Object.keys(layer), names);
     for (const head of this.all) {
-      within(`the head "${head.name}"`, () => {
+      const load = (): void => {
         const [model, trainer] = [models[head.name], trainers?.[head.name]];
         if (model === null) return check(trainer == null, 'it has a trainer but no model');
         head.loadModel(parse(head.schemas.model, model));
         if (trainers) head.loadTrainer(parse(head.schemas.trainer, trainer));
-      });
+      };
+      stepwise(() => within(`the head "${head.name}"`, load));
     }
     return this.all.filter(({ name }) => models[name] === null);
   }

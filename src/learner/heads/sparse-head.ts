@@ -92,10 +92,10 @@ export abstract class SparseHead implements Head<Model, Trainer> {
 
   protected reshape(slots: number, outputs: number): void {
     const { weights } = this;
-    const mirrored = weights.columns === 2 && outputs > 1;
+    const mirrored = weights.columns === 2 && outputs > 1 ? Math.min(slots, weights.rows) : 0;
     weights.reshape(slots, 1 + outputs);
     this.#work.reshape(1, 1 + outputs);
-    if (mirrored) for (let slot = 0; slot < slots; slot++) weights.set(slot, 2, -weights.get(slot, 1));
+    for (let slot = 0; slot < mirrored; slot++) weights.set(slot, 2, -weights.get(slot, 1));
   }
 
   /** What one unit of a slot's feature adds to the log-odds that are being explained. */

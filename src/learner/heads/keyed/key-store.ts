@@ -9,12 +9,14 @@ import {
   SlotField,
 } from '../../../kernels/binary.ts';
 import { countOf } from '../../../kernels/enums.ts';
+import { slicewise, stepwise } from '../../../kernels/steps.ts';
 import { setFields } from '../../../kernels/struct.ts';
 import { check } from '../../../snapshot/checks.ts';
 import { count, floats, integers } from '../../../snapshot/values.ts';
 
 const MOST_KEYS = 2 ** 18 - 2 * KEYS_A_ROW;
 const MOST_ENTRIES = 2 ** 20 - 2 * ENTRIES_A_ROW;
+const ITEMS_A_STEP = 2048;
 const SLOT = countOf(SlotField);
 const ENTRY = countOf(EntryField);
 
@@ -107,26 +109,35 @@ export class KeyStore {
     check(counts.length === size && sizes.length === size, 'its keys have lists of different lengths');
     check(weights.length === total && rootCounts.length === total, 'its entries have lists of different lengths');
     this.#reserve(size, total);
-    const [slots, slotFloats] = [this.#slots.values, floatsOf(this.#slots)];
-    const [entries, entryFloats] = [this.#entries.values, floatsOf(this.#entries)];
-    let made = 0;
-    for (let key = 0; key < size; key++) {
-      const end = made + sizes[key];
-      check(end >= made && end <= total && counts[key] >= 0, 'a key has a wrong count');
-      slots[key * SLOT + SlotField.Key] = hashes[key];
-      slots[key * SLOT + SlotField.FirstEntry] = end > made ? made + 1 : 0;
-      slotFloats[key * SLOT + SlotField.Seen] = counts[key];
-      for (; made < end; made++) {
-        const at = (made + 1) * ENTRY;
-        check(classes[made] >= 0 && classes[made] < classCount, 'an entry is of no class');
-        entryFloats[at + EntryField.Weight] = weights[made];
-        entryFloats[at + EntryField.Root] = rootCounts[made];
-        entries[at + EntryField.Link] = ((made + 1 < end ? made + 2 : 0) << CLASS_BITS) | classes[made];
+    // Each entry links to the next, until its key ends the list.
+    slicewise(total, ITEMS_A_STEP, (from, to) => {
+      const [entries, entryFloats] = [this.#entries.values, floatsOf(this.#entries)];
+      for (let entry = from; entry < to; entry++) {
+        const at = (entry + 1) * ENTRY;
+        check(classes[entry] >= 0 && classes[entry] < classCount, 'an entry is of no class');
+        entryFloats[at + EntryField.Weight] = weights[entry];
+        entryFloats[at + EntryField.Root] = rootCounts[entry];
+        entries[at + EntryField.Link] = ((entry + 2) << CLASS_BITS) | classes[entry];
       }
-    }
-    check(made === total, 'an entry has no key');
-    setFields(this.struct, { size, entriesInUse: total, entriesMade: total });
-    this.#index();
+    });
+    let made = 0;
+    slicewise(size, ITEMS_A_STEP, (from, to) => {
+      const [slots, slotFloats, entries] = [this.#slots.values, floatsOf(this.#slots), this.#entries.values];
+      for (let key = from; key < to; key++) {
+        const end = made + sizes[key];
+        check(end >= made && end <= total && counts[key] >= 0, 'a key has a wrong count');
+        slots[key * SLOT + SlotField.Key] = hashes[key];
+        slots[key * SLOT + SlotField.FirstEntry] = end > made ? made + 1 : 0;
+        slotFloats[key * SLOT + SlotField.Seen] = counts[key];
+        if (end > made) entries[end * ENTRY + EntryField.Link] = classes[end - 1];
+        made = end;
+      }
+    });
+    stepwise(() => {
+      check(made === total, 'an entry has no key');
+      setFields(this.struct, { size, entriesInUse: total, entriesMade: total });
+      this.#index();
+    });
   }
 
   /** Follows `loadModel`, which leaves the entries in the stored order. */
@@ -149,7 +160,7 @@ export class KeyStore {
 
   #index(): void {
     this.#buckets.clear();
-    this.#kernels.indexKeys(this.struct.handle);
+    slicewise(this.struct.size, ITEMS_A_STEP, (from, to) => this.#kernels.indexKeys(this.struct.handle, from, to));
   }
 
   /** Where each entry starts, key by key, and how many each key has. */

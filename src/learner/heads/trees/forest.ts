@@ -10,6 +10,7 @@ import {
   TREE_NODES,
 } from '../../../kernels/binary.ts';
 import { countOf } from '../../../kernels/enums.ts';
+import { stepwise } from '../../../kernels/steps.ts';
 import { indices } from '../../../kernels/table.ts';
 import { outputsFor } from '../../../labels/classes.ts';
 import { check, loadTable } from '../../../snapshot/checks.ts';
@@ -175,7 +176,7 @@ export class Forest {
     );
     this.#setSizes([...sizes]);
     let at = 0;
-    sizes.forEach((size, tree) => {
+    const loadTree = (size: number, tree: number): void => {
       const depths = new Uint8Array(size).fill(DEPTH + 1, 1);
       let leaves = 0;
       for (let node = 0; node < size; node++, at++) {
@@ -191,9 +192,12 @@ export class Forest {
         this.#nodes.values.set(fields, (tree * TREE_NODES + node) * NODE);
       }
       check(2 * leaves === size + 1, 'a tree has the wrong number of leaves');
-    });
-    loadTable(this.leaves, logits, { rows: this.#leafRows(), columns: indices(this.outputs) });
-    this.loadField(LeafField.Cover, covers);
+    };
+    stepwise(
+      ...Array.from(sizes, (size, tree) => () => loadTree(size, tree)),
+      () => loadTable(this.leaves, logits, { rows: this.#leafRows(), columns: indices(this.outputs) }),
+      () => this.loadField(LeafField.Cover, covers),
+    );
   }
 
   saveField(field: number): Float32Array {
