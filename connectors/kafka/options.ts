@@ -28,6 +28,11 @@ export const aTopicName: Check<string> = valueThat(
   mustBe('1 to 249 letters, digits, dots, dashes or underscores'),
 );
 
+export const aTime: Check<Date | number> = valueThat(
+  (time) => (time instanceof Date || typeof time === 'number') && new Date(time).getTime() >= 0,
+  mustBe('a date, or milliseconds since 1970'),
+);
+
 function brokersProblem(brokers: unknown): string | undefined {
   if (!Array.isArray(brokers) || brokers.length === 0) return 'must be a list of host:port';
   const bad = brokers.findIndex((broker) => typeof broker !== 'string' || !parseAddress(broker));

@@ -1,5 +1,5 @@
 import type { JoinCounts, ProbabilityStats, ScoreCounts } from '../../src/stream/index.ts';
-import type { ModelStats } from '../../src/types.ts';
+import type { InputHealth, ModelStats } from '../../src/types.ts';
 
 /** `counts[i]` values fell above `bounds[i - 1]` and at or below `bounds[i]`; the last count is of those above all. */
 export interface Histogram {
@@ -24,6 +24,12 @@ export interface PipelineTotals {
   learned: number;
   suspects: number;
   drifts: number;
+  /** Rows sent to the review queue. */
+  reviews: number;
+  /** Rollbacks and other changes made to the model. */
+  changes: number;
+  /** Written to the model and history topics. */
+  publishedBytes: number;
   deadLetters: number;
   commits: number;
   /** How often a task started from the state in Kafka. */
@@ -67,6 +73,10 @@ export interface PipelineStats extends PipelineTotals {
   served: { version: number; publishedAt: number } | null;
   /** The live model as last committed; null unless this worker is the learner. */
   learner: ModelStats | null;
+  /** How the events that this worker has lately scored compare with what the model learned from. */
+  inputs: InputHealth[];
+  /** The app scores its labels, and learns none. */
+  isFrozen: boolean;
   /** As in `health()`. */
   ready: boolean;
   /** This worker's tasks that keep failing, wait on a hook, or have long made no progress. */

@@ -11,7 +11,6 @@ import { emptyTotals, Meter } from '../../connectors/kafka/pipeline/meter.ts';
 import { TaskStatus } from '../../connectors/kafka/pipeline/task-status.ts';
 import { Throttling } from '../../connectors/kafka/pipeline/throttling.ts';
 import { featuresOf } from '../../connectors/kafka/stored/event-text.ts';
-import { ModelAssembler, packManifest, packSnapshot } from '../../connectors/kafka/stored/model-log.ts';
 import { ParcelPacker, unpackParcel } from '../../connectors/kafka/stored/parcels.ts';
 import { decodeStored, encodeStored } from '../../connectors/kafka/stored/records.ts';
 import { InputError, OnlineClassifier } from '../../src/index.ts';
@@ -174,11 +173,12 @@ describe('parcels', () => {
 describe('stored records', () => {
   const at = { topic: 't', partition: 0, offset: 7 };
   const snapshot = { id: 's', chunks: 1, version: 2, publishedAt: 3 };
+  const whole = { ...snapshot, hasTrainer: true };
 
   it("of format 1 come back in today's shape", () => {
     const seen = { 0: { first: 1, next: 2 } };
     const manifest = JSON.stringify({ format: 1, snapshot, position: 4, spans: seen });
-    expect(decodeStored('manifest', manifest, at)).toEqual({ snapshot, position: 4, seen, topicIds: {} });
+    expect(decodeStored('manifest', manifest, at)).toEqual({ snapshot: whole, position: 4, seen, topicIds: {} });
     const entry = { state: 'expired', since: 1, sequence: 2 };
     expect(decodeStored('soleJoinEntry', JSON.stringify(['a', entry]), at)).toEqual({ id: 'a', ...entry });
   });
@@ -187,7 +187,7 @@ describe('stored records', () => {
     ['scorerCheckpoint', { topic: 'e' }, 'next'],
     ['scorerCheckpoint', { topic: 'e', next: '5' }, 'next'],
     ['scorerCheckpoint', { topic: 'e', next: 5, topicIds: {}, more: 1 }, 'more'],
-    ['manifest', { snapshot, position: 0, seen: { 0: { first: 0, next: -1 } } }, 'seen.0.next'],
+    ['manifest', { snapshot: whole, position: 0, seen: { 0: { first: 0, next: -1 } } }, 'seen.0.next'],
     ['soleJoinEntry', { id: 'a', state: 'waiting', since: 1, sequence: 2 }, 'event'],
   ])('are refused by position and field when a %s is %j', (kind, fields, path) => {
     expect(() => decodeStored(kind, encodeStored(kind, fields), at)).toThrow(
@@ -202,21 +202,6 @@ describe('stored records', () => {
       expect(() => unpackParcel(asRead({ value: `${header}\n${row}` }))).toThrow('is damaged in row 1');
     },
   );
-});
-
-describe('ModelAssembler', () => {
-  const publish = (fill, size) => {
-    const { snapshot, records } = packSnapshot(new Uint8Array(size).fill(fill), fill);
-    return [...records, packManifest({ snapshot, position: fill, seen: {}, topicIds: {} })].map(asRead);
-  };
-
-  it('never mixes the chunks of two snapshots', () => {
-    const [first, second] = [publish(1, 1_200_000), publish(2, 600_000)];
-    const assembler = new ModelAssembler().add([first[0], ...first.slice(2)]);
-    expect(assembler.latest).toBeUndefined();
-    expect(Buffer.alloc(600_000, 2).equals(assembler.add(second).latest.bytes)).toBe(true);
-    expect(assembler.add([first.at(-1)]).latest).toBeUndefined();
-  });
 });
 
 describe('LeadLimit', () => {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Partitioners } from 'kafkajs';
 import { expect, it, onTestFinished } from 'vitest';
 import { exportModel, runPipeline } from '../../connectors/kafka/index.ts';
-import { LIMITS, OnlineClassifier } from '../../src/index.ts';
+import { OnlineClassifier } from '../../src/index.ts';
 import { evenNoise, Scores, syntheticStream } from '../../src/stream/index.ts';
 import { createTopics, describeKafka, kafkajsClient, useBrokers } from './support/broker.ts';
 import { newApp, readJson, readRecords, sendJson, sendRecords, until } from './support/kafka.ts';
@@ -162,10 +162,9 @@ describeKafka('runPipeline', () => {
     ]);
   });
 
-  it('turns each kind of poison into a dead letter and goes on, past the class limit too', async () => {
+  it('turns each kind of poison into a dead letter and goes on', async () => {
     const app = await newApp(brokers);
-    const model = new OnlineClassifier({ hidden: 8, heads: 'plain' });
-    for (let label = 0; label < LIMITS.classes; label++) model.learn({ x: label }, label);
+    const model = new OnlineClassifier({ classes: [0, 1] });
     const values = [
       Buffer.from([0xff, 0xfe]),
       null,
@@ -180,7 +179,7 @@ describeKafka('runPipeline', () => {
       app.events,
       values.map((value) => ({ key: 'k', value })),
     );
-    await serves(await start({ ...app, model }), LIMITS.classes + 1);
+    await serves(await start({ ...app, model }), 1);
     expect((await readJson(brokers, app.predictions)).map(({ id }) => id)).toEqual([
       'bad label',
       'new class',
@@ -192,8 +191,8 @@ describeKafka('runPipeline', () => {
       { stage: 'score', offset: 1, cause: 'The record has no value' },
       { stage: 'score', offset: 2, truncated: true },
       { stage: 'score', offset: 3, value: values[3] },
+      { stage: 'score', offset: 5, cause: expect.stringMatching(/weight/) },
       { stage: 'learn', offset: 4, cause: expect.stringMatching(/class/) },
-      { stage: 'learn', offset: 5, cause: expect.stringMatching(/weight/) },
     ]);
   });
 

@@ -127,9 +127,10 @@ const EDGES = {
 
 export type Edge = keyof typeof EDGES;
 
-/** The offset at one edge of each partition, in the order given. */
-export function offsetsAt(connection: Connection, edge: Edge, places: TopicPartition[]): Promise<number[]> {
-  const { timestamp, isolationLevel } = EDGES[edge];
+/** Each partition's offset at one edge, or that of its first record at or after a time (-1 if none), in the order given. */
+export function offsetsAt(connection: Connection, edge: Edge | number, places: TopicPartition[]): Promise<number[]> {
+  const { timestamp, isolationLevel } =
+    typeof edge === 'number' ? { timestamp: Math.ceil(edge), isolationLevel: READ_COMMITTED } : EDGES[edge];
   return connection.query(`list the offsets of "${places[0].topic}"`, async () => {
     const offsets = new Map<string, number>();
     for (const [leader, led] of await connection.byLeader(places)) {

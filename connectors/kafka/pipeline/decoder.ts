@@ -1,65 +1,81 @@
-import { checkExample, type Features, InputError } from '../../../src/index.ts';
-import { idText } from '../../../src/stream/join-checks.ts';
+import { valueAt, without } from '../../../src/features/paths.ts';
+import { openRecord, plainRecord } from '../../../src/features/values/plain.ts';
+import { type Features, InputError } from '../../../src/index.ts';
+import { checkGivenLabel, idText } from '../../../src/stream/join-checks.ts';
 import type { GivenLabel } from '../../../src/stream/join-types.ts';
 import type { KafkaRecord } from '../client/types.ts';
 import { messageOf } from '../errors.ts';
 import { textOfFeatures, textOfJson } from '../stored/event-text.ts';
-import { callHook } from './hooks.ts';
+import { Hook } from './hooks.ts';
 import type { Codec, Fields } from './options.ts';
+import { REVIEW_FIELD } from './review-queue.ts';
 
 type Body = Record<string, unknown>;
-type Path = readonly string[];
+type Id = string | number;
+
+const NOTES = ['weight', 'trusted', 'source', 'auditOf'] as const;
+
+/** Where a label and what is said of it lie. Those that are left out are not read. */
+type LabelPaths = { label: string } & Pick<Fields, (typeof NOTES)[number]>;
+
+const STANDARD_PATHS: LabelPaths = { label: 'label', ...Object.fromEntries(NOTES.map((name) => [name, name])) };
+const STANDARD_FIELDS = new Set(['id', 'features', ...Object.keys(STANDARD_PATHS)]);
 
 export interface DecodedEvent {
-  id: string | number | null;
+  id: Id | null;
   features: Features;
   body: Body;
   /** The record's text, if it was JSON. */
   json: string | null;
 }
 
-export interface DecodedLabel {
-  id: string | number;
-  given: GivenLabel;
-  event?: string;
-}
+/** A row that comes back from review brings the text of its event, and so needs no join. */
+export type DecodedLabel = { given: GivenLabel } & ({ id: Id; event?: undefined } | { id: Id | null; event: string });
 
-/** Reads events and labels out of records. Whatever is wrong with a record is thrown as an InputError. */
+/**
+ * Finds events and labels in records, and leaves the reading of values to the features layer. Whatever is wrong with a
+ * record is thrown as an InputError.
+ */
 export class RecordDecoder {
   readonly #codec: Codec;
+  readonly #hooks: Record<'event' | 'label', Hook>;
   readonly #maxBytes: number;
-  readonly #id: Path | null;
-  readonly #features: Path;
-  readonly #label: Path;
-  readonly #late: { weight: Path; trusted: Path };
-  readonly #inline: { weight: Path | null; trusted: Path | null };
+  /** Null for the record's key, and for features that are the whole record. */
+  readonly #id: string | null;
+  readonly #features: string | null;
+  readonly #late: LabelPaths;
+  readonly #inline: LabelPaths;
+  readonly #isSourceNamed: boolean;
   /** Those of the other parts that lie within the features, where a label would give the answer away. */
-  readonly #hidden: Path[];
+  readonly #hidden: string[];
   readonly #isStandard: boolean;
 
-  constructor({ id, features, label, weight, trusted, flat, idFromKey }: Fields, codec: Codec, maxBytes: number) {
+  constructor(fields: Fields, codec: Codec, maxBytes: number, maxFailures?: number) {
+    const { id = 'id', features = 'features', flat, idFromKey, ...named } = fields;
     this.#codec = codec;
+    this.#hooks = { event: new Hook('decodeEvent', maxFailures), label: new Hook('decodeLabel', maxFailures) };
     this.#maxBytes = maxBytes;
-    this.#id = idFromKey ? null : (id ?? 'id').split('.');
-    this.#features = flat ? [] : (features ?? 'features').split('.');
-    this.#label = (label ?? 'label').split('.');
-    this.#late = { weight: (weight ?? 'weight').split('.'), trusted: (trusted ?? 'trusted').split('.') };
-    this.#inline = flat ? { weight: weight?.split('.') ?? null, trusted: trusted?.split('.') ?? null } : this.#late;
-    this.#hidden = [this.#id, this.#label, this.#inline.weight, this.#inline.trusted]
-      .filter((path): path is Path => path !== null && this.#features.every((key, depth) => key === path[depth]))
-      .map((path) => path.slice(this.#features.length));
-    this.#isStandard = this.#features.join('.') === 'features' && this.#hidden.length === 0;
+    this.#id = idFromKey ? null : id;
+    this.#features = flat ? null : features;
+    this.#late = { ...STANDARD_PATHS, ...named };
+    this.#inline = flat ? { label: 'label', ...named } : this.#late;
+    this.#isSourceNamed = named.source !== undefined;
+    const prefix = flat ? '' : `${features}.`;
+    this.#hidden = [...(idFromKey ? [] : [id]), ...Object.values(this.#inline)]
+      .filter((path) => path.startsWith(prefix))
+      .map((path) => path.slice(prefix.length));
+    this.#isStandard = this.#features === 'features' && this.#hidden.length === 0;
   }
 
   /** Gives a promise only if there is a hook, since waiting costs more than parsing. */
   event(record: KafkaRecord): DecodedEvent | Promise<DecodedEvent> {
     const { decodeEvent } = this.#codec;
+    const value = this.#valueOf(record);
     if (decodeEvent) {
-      return callHook('decodeEvent', () => decodeEvent(this.#checked(record))).then((body) =>
-        this.#event(record, asBody(body), null),
-      );
+      const decoding = this.#hooks.event.call(record, async () => asBody(await decodeEvent(record)));
+      return decoding.then((body) => this.#event(record, body, null));
     }
-    const json = this.#text(record);
+    const json = jsonOf(value);
     return this.#event(record, parse(json), json);
   }
 
@@ -70,70 +86,76 @@ export class RecordDecoder {
 
   /** What learning needs of the event. Its own text will do, and costs least, if it holds nothing else. */
   textOf({ features, body, json }: DecodedEvent, ignored: readonly string[] = []): string {
-    let kept: unknown = features;
+    let kept = features;
     for (const name of Array.isArray(features) ? [] : ignored) {
-      if (typeof (features as Body)[name] !== 'object') kept = without(kept, [name]);
+      if (Object.hasOwn(features, name) && typeof (features as Body)[name] !== 'object') kept = without(kept, name);
     }
     const isBare = json !== null && this.#isStandard && kept === features && hasOnlyStandardFields(body);
-    const text = isBare ? textOfJson(json) : textOfFeatures(kept as Features, json !== null);
-    if (3 * text.length > this.#maxBytes) this.#checkSize(Buffer.byteLength(text));
-    return text;
+    return this.#checked(isBare ? textOfJson(json) : textOfFeatures(kept));
   }
 
   /** Gives a promise only if there is a hook, as `event` does. */
   lateLabel(record: KafkaRecord): DecodedLabel | Promise<DecodedLabel> {
     const { decodeLabel } = this.#codec;
-    if (!decodeLabel) return this.#lateLabel(record, parse(this.#text(record)));
-    return callHook('decodeLabel', () => decodeLabel(this.#checked(record))).then((body) =>
-      this.#lateLabel(record, asBody(body)),
-    );
+    const value = this.#valueOf(record);
+    if (!decodeLabel) return this.#lateLabel(record, parse(jsonOf(value)));
+    const decoding = this.#hooks.label.call(record, async () => asBody(await decodeLabel(record)));
+    return decoding.then((body) => this.#lateLabel(record, body));
   }
 
   #lateLabel(record: KafkaRecord, body: Body): DecodedLabel {
-    const [id, given] = [this.#idOf(record, body), this.#given(body, this.#late)];
-    if (id === null) throw new InputError(`The label has no ${this.#id ? `"${this.#id.join('.')}" field` : 'key'}`);
-    if (given === null) throw new InputError(`The label has no "${this.#label.join('.')}" field`);
+    // The review queue's records have one shape, whatever that of the other labels.
+    const isChecked = body[REVIEW_FIELD] != null;
+    const [idPath, paths] = isChecked ? ['id', STANDARD_PATHS] : [this.#id, this.#late];
+    const [id, given] = [idOf(record, body, idPath), this.#given(body, paths)];
+    if (given === null) throw new InputError(`The label has no "${paths.label}" field`);
+    if (isChecked && body.features != null) {
+      return { id, given, event: this.#checked(textOfFeatures(plainRecord(body.features))) };
+    }
+    if (id === null) throw new InputError(`The label has no ${idPath === null ? 'key' : `"${idPath}" field`}`);
     return { id, given };
   }
 
   #event(record: KafkaRecord, body: Body, json: string | null): DecodedEvent {
-    let features = valueAt(body, this.#features);
-    if (typeof features !== 'object' || features === null) {
-      throw new InputError(
-        `The event has no "${this.#features.join('.')}" object. If its features are at the top level, use --flat.`,
-      );
+    const path = this.#features;
+    const found = path === null ? body : this.#isStandard ? body.features : valueAt(body, path);
+    if (typeof found !== 'object' || found === null) {
+      throw new InputError(`The event has no "${path}" object. If its features are at the top level, use --flat.`);
     }
-    for (const path of this.#hidden) features = without(features, path);
-    return { id: this.#idOf(record, body), features: features as Features, body, json };
+    let features = found;
+    for (const hidden of this.#hidden) features = without(features, hidden);
+    // The learner gets them as text, so the scorer must see no more than text can hold.
+    if (json === null) features = plainRecord(features);
+    return { id: idOf(record, body, this.#id), features, body, json };
   }
 
-  #idOf({ key }: KafkaRecord, body: Body): DecodedEvent['id'] {
-    const id = this.#id ? valueAt(body, this.#id) : key?.toString();
-    if (id == null) return null;
-    const text = idText(id);
-    return typeof id === 'number' ? id : text;
-  }
-
-  #given(body: Body, paths: { weight: Path | null; trusted: Path | null }): GivenLabel | null {
-    const label = valueAt(body, this.#label) as GivenLabel['label'] | null | undefined;
+  #given(body: Body, paths: LabelPaths): GivenLabel | null {
+    const label = valueAt(body, paths.label);
     if (label == null) return null;
-    checkExample(NO_FEATURES, label);
-    const weight = (paths.weight && valueAt(body, paths.weight)) ?? undefined;
-    const trusted = (paths.trusted && valueAt(body, paths.trusted)) ?? undefined;
-    if (weight !== undefined && !Number.isFinite(weight)) throw new InputError("A label's weight must be a number");
-    if (trusted !== undefined && typeof trusted !== 'boolean') throw new InputError('"trusted" must be true or false');
-    return { label, weight: weight as number | undefined, trusted };
+    const [weight, trusted, source, auditOf] = NOTES.map((name) => {
+      const path = paths[name];
+      return path === undefined ? undefined : (valueAt(body, path) ?? undefined);
+    });
+    const given = { label, weight, trusted, source: this.#sourceOf(source), auditOf } as GivenLabel;
+    checkGivenLabel(given);
+    return given;
   }
 
-  #text(record: KafkaRecord): string {
-    // Trimming also drops the byte-order mark of a file that was piped into a console producer.
-    return this.#checked(record).value.toString().trimStart();
+  /** Debezium's envelope has a record called `source`, which names nobody. */
+  #sourceOf(value: unknown): unknown {
+    if (typeof value === 'number') return String(value);
+    return typeof value === 'string' || this.#isSourceNamed ? value : undefined;
   }
 
-  #checked(record: KafkaRecord): KafkaRecord & { value: Buffer } {
-    if (record.value === null) throw new InputError('The record has no value');
-    this.#checkSize(record.value.length);
-    return record as KafkaRecord & { value: Buffer };
+  #valueOf({ value }: KafkaRecord): Buffer {
+    if (value === null) throw new InputError('The record has no value');
+    this.#checkSize(value.length);
+    return value;
+  }
+
+  #checked(text: string): string {
+    if (3 * text.length > this.#maxBytes) this.#checkSize(Buffer.byteLength(text));
+    return text;
   }
 
   #checkSize(bytes: number): void {
@@ -141,15 +163,12 @@ export class RecordDecoder {
   }
 }
 
-const NO_FEATURES = {};
-const STANDARD_FIELDS = new Set(['id', 'features', 'label', 'weight', 'trusted']);
-
-function hasOnlyStandardFields(body: Body): boolean {
-  for (const key in body) if (!STANDARD_FIELDS.has(key)) return false;
-  return true;
+/** Trimming also drops the byte-order mark of a file that was piped into a console producer. */
+export function jsonOf(value: Buffer): string {
+  return value.toString().trimStart();
 }
 
-function parse(json: string): Body {
+export function parse(json: string): Body {
   let value: unknown;
   try {
     value = JSON.parse(json);
@@ -160,18 +179,18 @@ function parse(json: string): Body {
 }
 
 function asBody(value: unknown): Body {
-  if (typeof value === 'object' && value !== null) return value as Body;
+  if (typeof value === 'object' && value !== null) return openRecord(value) as Body;
   throw new InputError(`A record must be an object, not ${value === null ? 'null' : typeof value}`);
 }
 
-function valueAt(body: Body, path: Path): unknown {
-  let value: unknown = body;
-  for (const key of path) value = (value as Body | null | undefined)?.[key];
-  return value;
+function idOf({ key }: KafkaRecord, body: Body, path: string | null): Id | null {
+  const id = path === null ? key?.toString() : valueAt(body, path);
+  if (id == null) return null;
+  const text = idText(id);
+  return typeof id === 'number' ? id : text;
 }
 
-function without(value: unknown, [key, ...deeper]: Path): unknown {
-  if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return value;
-  const { [key]: inner, ...rest } = value as Body;
-  return deeper.length === 0 ? rest : { ...rest, [key]: without(inner, deeper) };
+function hasOnlyStandardFields(body: Body): boolean {
+  for (const key in body) if (!STANDARD_FIELDS.has(key)) return false;
+  return true;
 }

@@ -1,22 +1,34 @@
 import * as v from 'valibot';
-import { type ClassifierOptions, OnlineClassifier, type Prediction, type Predictor } from '../../../src/index.ts';
+import {
+  type ClassifierOptions,
+  type Explanation,
+  OnlineClassifier,
+  type Prediction,
+  type Predictor,
+} from '../../../src/index.ts';
 import {
   aBoolean,
   aFunction,
   aName,
   aRecord,
   checkValue,
+  listOf,
   mustBe,
   numberIn,
   objectWith,
+  wholeNumberIn,
+  wordOr,
 } from '../../../src/options/checks.ts';
 import { checkNames, Derived, type Option, type OptionTable, resolveTable } from '../../../src/options/table.ts';
 import { checkDefaultLabel } from '../../../src/stream/join-options.ts';
 import type { EventId, JoinLimits } from '../../../src/stream/join-types.ts';
+import { REVIEW_OPTIONS, type ReviewOptions, resolveReviewOptions } from '../../../src/stream/review-options.ts';
 import type { ClientOptions, KafkaRecord } from '../client/types.ts';
 import { DISK_JOIN_LIMITS } from '../join/options.ts';
 import { type JoinTopics, joinTopics } from '../join/partitions.ts';
-import { aTopicName, CLIENT_OPTIONS, MEMBER_OPTIONS, type MemberOptions } from '../options.ts';
+import { aTime, aTopicName, CLIENT_OPTIONS, MEMBER_OPTIONS, type MemberOptions } from '../options.ts';
+import { checkRegistry, REGISTRY_OPTIONS, type RegistryOptions } from '../registry/options.ts';
+import { MAX_FAILURES } from './hooks.ts';
 
 /** Where a record keeps each part; by default, under the part's own name. A dot reaches into a nested object. */
 export interface Fields {
@@ -25,6 +37,8 @@ export interface Fields {
   label?: string;
   weight?: string;
   trusted?: string;
+  source?: string;
+  auditOf?: string;
   flat?: boolean;
   idFromKey?: boolean;
 }
@@ -33,11 +47,15 @@ export interface Output {
   /** Null for an event without one. */
   id: EventId | null;
   prediction: Prediction;
+  /** With the option `reasons`: the inputs that moved the prediction most, as `explain` gives them. */
+  reasons?: Pick<Explanation, 'against' | 'inputs'>;
+  /** With the option `carry`: the event's values by their paths, null where it has none. */
+  fields?: Record<string, unknown>;
 }
 
 /**
- * Hooks for formats other than JSON; any may be async. When one throws, the record becomes a dead letter, unless the
- * error has `retriable: true` or is a network failure: then the batch is tried again.
+ * Hooks for other formats; any may be async. When one throws, the record becomes a dead letter, unless the error has
+ * `retriable: true` or is an outage, or `maxFailures` records in a row fail: then the batch is tried again.
  */
 export interface Codec {
   /** Gives the object that `fields` describes. */
@@ -54,15 +72,25 @@ export interface PipelineOptions extends ClientOptions, MemberOptions {
   labels?: string;
   suspects?: string;
   drift?: string;
+  reviewQueue?: string;
   deadLetters?: string;
-  /** What a new application starts from, or, with `predictOnly`, the model to serve. It is not changed. */
+  startFrom?: 'beginning' | 'end' | Date | number;
+  /** What a new application starts from, or, with `predictOnly` or `frozen`, the model to serve. It is not changed. */
   model?: Predictor;
   /** The options of a new application's model. */
   modelOptions?: ClassifierOptions;
   predictOnly?: boolean;
+  frozen?: boolean;
   follow?: string;
+  reasons?: number;
+  carry?: string[];
+  /** There is a review queue only if this has a budget. */
+  review?: ReviewOptions;
+  historyBytes?: number;
   fields?: Fields;
   codec?: Codec;
+  schemaRegistry?: RegistryOptions;
+  maxFailures?: number;
   join?: JoinLimits;
   stateDir?: string;
   suspectAbove?: number;
@@ -74,7 +102,13 @@ type Optional = keyof ClientOptions | 'labels' | 'model' | 'modelOptions' | 'fol
 
 export interface Settings extends Required<Omit<PipelineOptions, Optional>>, Pick<PipelineOptions, Optional> {
   /** The pipeline's own topics. */
-  own: { offsets: string; model: string; examples: string } & JoinTopics;
+  own: ModelTopics & { start: string; offsets: string } & JoinTopics;
+}
+
+export type ModelTopics = Record<'model' | 'history' | 'examples', string>;
+
+export function modelTopics(app: string): ModelTopics {
+  return { model: `${app}.model`, history: `${app}.history`, examples: `${app}.examples` };
 }
 
 export const HOOKS = ['decodeEvent', 'decodeLabel', 'encodePrediction'] as const;
@@ -83,7 +117,7 @@ const SHAPES = 'Other shapes of record (a dot reaches into a nested object):';
 
 function field(part: string, exception: string = ''): Option<string> {
   const help = `(default: ${part}${exception})`;
-  return { check: aName, flag: `--${part}-field <name>`, help, heading: SHAPES };
+  return { check: aName, flag: `--${part.replace('Of', '-of')}-field <name>`, help, heading: SHAPES };
 }
 
 const FIELD_OPTIONS: OptionTable<Fields> = {
@@ -94,15 +128,38 @@ const FIELD_OPTIONS: OptionTable<Fields> = {
   label: field('label'),
   weight: field('weight', ', except in a flat event'),
   trusted: field('trusted', ', except in a flat event'),
+  source: field('source', ', except in a flat event'),
+  auditOf: field('auditOf', ', except in a flat event'),
+};
+
+const REVIEWS = 'The review queue:';
+
+const REVIEW_QUEUE_OPTIONS: OptionTable<ReviewOptions> = {
+  budget: {
+    ...REVIEW_OPTIONS.budget,
+    check: wholeNumberIn(1, 10_000),
+    default: undefined,
+    help: 'queue this many rows for review out of each round of labels',
+    heading: REVIEWS,
+  },
+  outOf: {
+    ...REVIEW_OPTIONS.outOf,
+    default: new Derived('20 times the budget', ({ budget = 1 }: ReviewOptions) => 20 * budget),
+    flag: '--out-of <labels>',
+    help: 'how many labels make a round',
+    heading: REVIEWS,
+  },
+  auditShare: { ...REVIEW_OPTIONS.auditShare, heading: REVIEWS },
+  seed: REVIEW_OPTIONS.seed,
 };
 
 function topic(flag: string, help: string): Option<string> {
   return { check: aTopicName, flag, help, heading: 'Topics:' };
 }
 
-function sideTopic(suffix: string, help: string): Option<string, PipelineOptions> {
+function sideTopic(suffix: string, help: string, flag: string = suffix): Option<string, PipelineOptions> {
   const name = new Derived(`APP.${suffix}`, ({ app }: PipelineOptions) => `${app}.${suffix}`);
-  return { ...topic(`--${suffix} <topic>`, help), default: name };
+  return { ...topic(`--${flag} <topic>`, help), default: name };
 }
 
 const aHook = v.optional(aFunction());
@@ -121,7 +178,15 @@ export const PIPELINE_OPTIONS: OptionTable<PipelineOptions> = {
   labels: topic('--labels <topic>', 'late labels, JSON { id, label }'),
   suspects: sideTopic('suspects', 'labels that look wrong'),
   drift: sideTopic('drift', 'drift events'),
+  reviewQueue: sideTopic('review', 'rows to check, with --budget', 'review-queue'),
   deadLetters: sideTopic('dead-letters', 'records that cannot be used'),
+  startFrom: {
+    check: wordOr('beginning', wordOr('end', aTime)),
+    default: 'beginning',
+    flag: '--start-from <when>',
+    help: 'where a new app starts to read: beginning, end or a time',
+    heading: 'Topics:',
+  },
   model: { check: objectWith('a model', 'predict'), byReference: true },
   modelOptions: { check: aRecord() },
   predictOnly: {
@@ -131,12 +196,34 @@ export const PIPELINE_OPTIONS: OptionTable<PipelineOptions> = {
     help: 'learn nothing; without --model, serve the last model of the app',
     heading: 'Modes:',
   },
+  frozen: {
+    check: aBoolean,
+    default: false,
+    flag: '--frozen',
+    help: 'serve --model and score it against the labels, but learn nothing',
+    heading: 'Modes:',
+  },
   follow: {
     check: aTopicName,
     flag: '--follow <app>',
     help: "with --predict-only, serve another app's live model",
     heading: 'Modes:',
   },
+  reasons: {
+    check: wholeNumberIn(0, 1000),
+    default: 0,
+    flag: '--reasons <n>',
+    help: 'add the inputs that moved each prediction most',
+    heading: 'Predictions:',
+  },
+  carry: {
+    check: listOf('field names', aName),
+    default: [],
+    flag: '--carry <fields>',
+    help: 'copy these fields of each event to its prediction, like features.amount',
+    heading: 'Predictions:',
+  },
+  review: { options: REVIEW_QUEUE_OPTIONS },
   fields: { options: FIELD_OPTIONS },
   codec: {
     check: v.object(Object.fromEntries(HOOKS.map((hook) => [hook, aHook])), mustBe('an object with hooks')),
@@ -148,6 +235,19 @@ export const PIPELINE_OPTIONS: OptionTable<PipelineOptions> = {
     check: aName,
     flag: '--state-dir <folder>',
     help: "where the join keeps its copy of the waiting events (default: in the system's temporary folder)",
+  },
+  schemaRegistry: { options: REGISTRY_OPTIONS },
+  maxFailures: {
+    check: wholeNumberIn(1, 1_000_000),
+    default: MAX_FAILURES,
+    flag: '--max-failures <records>',
+    help: 'pause when a codec or the registry fails on this many in a row',
+  },
+  historyBytes: {
+    check: numberIn(0),
+    default: 500_000_000,
+    flag: '--history-bytes <size>',
+    help: 'the room for earlier models to roll back to, like 2GB',
   },
   suspectAbove: {
     check: numberIn(0, 1),
@@ -174,9 +274,10 @@ export function resolveOptions(options: PipelineOptions): Settings {
   const resolved = resolveTable<Omit<Settings, 'own'>>(PIPELINE_OPTIONS, options);
   const { app, follow = app, codec } = resolved;
   const own = Object.freeze({
+    ...modelTopics(app),
+    model: modelTopics(follow).model,
+    start: `${app}.start`,
     offsets: `${app}.offsets`,
-    model: `${follow}.model`,
-    examples: `${app}.examples`,
     ...joinTopics(app),
   });
   const settings: Settings = Object.freeze({ ...resolved, own });
@@ -184,11 +285,22 @@ export function resolveOptions(options: PipelineOptions): Settings {
   if (Object.getPrototypeOf(codec) === Object.prototype) checkNames(codec, HOOKS, 'codec.');
   checkTopics(settings);
   checkMode(settings);
+  checkModel(settings);
+  checkRegistry(settings.schemaRegistry);
+  if (settings.review.budget !== undefined) resolveReviewOptions(settings.review);
   return settings;
 }
 
-function checkTopics({ events, predictions, labels, suspects, drift, deadLetters, own }: Settings): void {
-  const topics = { events, predictions, ...(labels === undefined ? {} : { labels }), suspects, drift, deadLetters };
+function checkTopics({ events, predictions, labels, suspects, drift, reviewQueue, deadLetters, own }: Settings): void {
+  const topics = {
+    events,
+    predictions,
+    ...(labels === undefined ? {} : { labels }),
+    suspects,
+    drift,
+    reviewQueue,
+    deadLetters,
+  };
   const uses = new Map(Object.values(own).map((name) => [name, "the pipeline's own state"]));
   for (const [option, name] of Object.entries(topics)) {
     checkValue(option, name, aTopicName);
@@ -197,21 +309,31 @@ function checkTopics({ events, predictions, labels, suspects, drift, deadLetters
   }
 }
 
-function checkMode({ predictOnly, labels, model, modelOptions, follow, fields, join }: Settings): void {
-  const hasModelOptions = Object.keys(modelOptions ?? {}).length > 0;
-  if (predictOnly && labels !== undefined) throw new TypeError('A predict-only pipeline has no use for labels');
+function checkMode({ predictOnly, frozen, labels, model, follow, fields, join, review }: Settings): void {
+  if (predictOnly && labels !== undefined) {
+    throw new TypeError('A predict-only pipeline has no use for labels; a frozen one is scored against them');
+  }
+  if (frozen && (predictOnly || !model))
+    throw new TypeError('A frozen pipeline needs a model, and is not predict-only');
+  if (review.budget !== undefined && (predictOnly || frozen)) {
+    throw new TypeError('Only a pipeline that learns has a review queue');
+  }
   if (join.defaultLabel !== undefined && labels === undefined)
     throw new TypeError('A default label needs a labels topic');
   checkDefaultLabel(join);
   if (follow !== undefined && (!predictOnly || model)) {
     throw new TypeError('Only a predict-only pipeline without a model of its own can follow another');
   }
-  if (hasModelOptions && (model || predictOnly)) {
-    throw new TypeError('Model options are for a new model; a saved or followed one has its own');
-  }
-  if (model && !predictOnly && !(model instanceof OnlineClassifier)) {
-    throw new TypeError('A batch model cannot learn: run it predict-only, or pass its toOnline()');
-  }
   if (fields.flat && fields.features !== undefined) throw new TypeError('A flat event has no features field');
   if (fields.idFromKey && fields.id !== undefined) throw new TypeError('The id is either the key or a field, not both');
+}
+
+function checkModel({ predictOnly, frozen, model, modelOptions = {}, reasons }: Settings): void {
+  if (Object.keys(modelOptions).length > 0 && (model || predictOnly)) {
+    throw new TypeError('Model options are for a new model; a saved or followed one has its own');
+  }
+  if (model && !predictOnly && !frozen && !(model instanceof OnlineClassifier)) {
+    throw new TypeError('A batch model cannot learn: run it predict-only or frozen, or pass its toOnline()');
+  }
+  if (model && reasons > 0 && !('explain' in model)) throw new TypeError('A batch model gives no reasons');
 }

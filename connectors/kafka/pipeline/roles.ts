@@ -11,11 +11,12 @@ export function roleOf({ topic, partition }: TopicPartition, { settings, limits 
   const { own, labels, predictOnly } = settings;
   const only = (name: string): TopicPartition => ({ topic: name, partition: 0 });
   if (topic === own.examples) {
+    const reviews = settings.review.budget === undefined ? [] : [settings.reviewQueue];
     return {
       name: 'learn',
       state: own.model,
       work: runLearner,
-      outputs: [own.model, settings.suspects, settings.drift].map(only),
+      outputs: [own.model, own.history, settings.suspects, settings.drift, ...reviews].map(only),
     };
   }
   if (topic === labels) {

@@ -7,9 +7,12 @@ import { joinGauges } from '../join/gauges.ts';
 import { warnNowAndThen } from '../log.ts';
 import type { PipelineHealth, PipelineStats } from '../stats.ts';
 import { retryAtStart, retryUntilStopped } from '../waiting.ts';
+import { codecOf } from './codec.ts';
 import { RecordDecoder } from './decoder.ts';
+import { InputWatch } from './input-watch.ts';
 import { emptyTotals } from './meter.ts';
-import { type PipelineOptions, resolveOptions, type Settings } from './options.ts';
+import { type Codec, type PipelineOptions, resolveOptions, type Settings } from './options.ts';
+import { Outputs } from './outputs.ts';
 import { roleOf } from './roles.ts';
 import { ServedModel } from './served-model.ts';
 import { Task, type WorkerContext } from './task.ts';
@@ -34,12 +37,14 @@ export interface Pipeline {
 export async function runPipeline(options: PipelineOptions): Promise<Pipeline> {
   const settings = resolveOptions(options);
   const { model, modelOptions, predictOnly, signal } = settings;
-  const seed = predictOnly ? undefined : (model ?? new OnlineClassifier(modelOptions)).snapshot();
+  const first = model instanceof OnlineClassifier ? model : new OnlineClassifier(modelOptions);
+  const seed = predictOnly ? undefined : first.snapshot();
+  const codec = await codecOf(settings);
   const limits = await retryAtStart(
     () => Connection.with(settings, signal, (connection) => prepareTopics(connection, settings)),
     signal,
   );
-  return new RunningPipeline(settings, limits, seed);
+  return new RunningPipeline(settings, limits, codec, seed);
 }
 
 const CHECK_EVERY_MS = 1000;
@@ -52,23 +57,23 @@ class RunningPipeline implements Pipeline {
   readonly #statuses = new WeakMap<Claim, TaskStatus>();
   /** The claims with a run under way, even those that have gone to another worker. */
   readonly #working = new Set<Claim>();
+  readonly #inputs: InputWatch;
   #state: 'running' | 'stopping' | 'ended' = 'running';
 
-  constructor(settings: Settings, limits: TopicLimits, seed: Uint8Array | undefined) {
-    const { app, events, labels, predictions, predictOnly, own, sessionTimeout, log, fields, codec } = settings;
+  constructor(settings: Settings, limits: TopicLimits, codec: Codec, seed: Uint8Array | undefined) {
+    const { app, events, labels, predictions, predictOnly, frozen, own, sessionTimeout, log, fields } = settings;
     const [totals, throttling] = [emptyTotals(), new Throttling()];
     const onThrottle = (milliseconds: number): void => {
       totals.throttledSeconds += milliseconds / 1000;
       throttling.heard(milliseconds);
     };
     this.#client = { ...settings, onThrottle };
+    const mode = predictOnly ? 'predict' : frozen ? 'frozen' : 'learn';
     this.#group = new Group({
       client: this.#client,
       groupId: app,
       // Workers that disagree on any of these must not share tasks.
-      protocol: ['hrvfl', events, labels && `${labels}:by-id`, predictions, predictOnly ? 'predict' : 'learn'].join(
-        ':',
-      ),
+      protocol: ['hrvfl', events, labels && `${labels}:by-id`, predictions, mode].join(':'),
       topics: [events, labels, labels && own.eventsById, predictOnly ? undefined : own.examples].filter(
         (topic) => topic !== undefined,
       ),
@@ -77,8 +82,10 @@ class RunningPipeline implements Pipeline {
       partitions: (connection) => listTasks(connection, settings, limits.joinTasks),
       work: (claim, connection) => this.#work(claim, connection),
     });
-    const [decoder, served] = [new RecordDecoder(fields, codec, limits.maxEventBytes), new ServedModel()];
-    this.#worker = { settings, limits, seed, totals, throttling, decoder, served, member: this.#group.member };
+    const decoder = new RecordDecoder(fields, codec, limits.maxEventBytes, settings.maxFailures);
+    const [outputs, served, { member }] = [new Outputs(settings, codec), new ServedModel(), this.#group];
+    this.#worker = { settings, limits, seed, totals, throttling, decoder, outputs, served, member };
+    this.#inputs = new InputWatch(log);
     this.done = this.#run();
   }
 
@@ -100,6 +107,8 @@ class RunningPipeline implements Pipeline {
       learner: tasks.find(({ gauges }) => gauges.learner)?.gauges.learner ?? null,
       rankings: tasks.flatMap(({ gauges }) => gauges.rankings ?? []),
       served: served.info,
+      inputs: this.#inputs.health,
+      isFrozen: settings.frozen,
       ready: this.health().ready,
       stuck: tasks.flatMap(({ name, trouble }) => (trouble === undefined ? [] : [{ task: name, cause: trouble }])),
     });
@@ -143,8 +152,9 @@ class RunningPipeline implements Pipeline {
 
   async #serve(until: AbortSignal): Promise<void> {
     const { settings, served } = this.#worker;
-    const { predictOnly, model, own, log } = settings;
-    if (predictOnly && model) return served.serve(model);
+    const { predictOnly, frozen, model, own, log } = settings;
+    if (model && (predictOnly || frozen)) served.serve(model);
+    if (model && predictOnly) return;
     await retryUntilStopped(`watch ${own.model}`, log, until, () =>
       Connection.with(this.#client, until, (connection) => served.watch(connection, own.model, until)),
     );
@@ -157,6 +167,7 @@ class RunningPipeline implements Pipeline {
   }
 
   #checkTasks(): void {
+    this.#inputs.check(this.#worker.served.predictor, this.#worker.totals.events);
     for (const claim of this.#working) {
       const status = this.#statusOf(claim);
       const { name: task, trouble: cause } = status;

@@ -9,7 +9,6 @@ import { checkSameTopic, decodeStored, encodeStored } from '../stored/records.ts
 import { pause } from '../waiting.ts';
 import { causeOf, deadLetter } from './dead-letters.ts';
 import type { DecodedEvent } from './decoder.ts';
-import { callHook } from './hooks.ts';
 import { LeadLimit } from './lead-limit.ts';
 import { observe } from './meter.ts';
 import type { Output } from './options.ts';
@@ -70,8 +69,7 @@ async function savedOffset(task: Task): Promise<number | undefined> {
 }
 
 async function predictAll(task: Task, model: Predictor, records: KafkaRecord[]): Promise<ScoredBatch> {
-  const { decoder, settings } = task.worker;
-  const { encodePrediction } = settings.codec;
+  const { decoder, outputs, settings } = task.worker;
   const batch = emptyBatch(task);
   batch.lastTime = Math.max(0, records.at(-1)?.timestamp ?? 0);
   for (const record of records) {
@@ -79,12 +77,9 @@ async function predictAll(task: Task, model: Predictor, records: KafkaRecord[]):
     try {
       const decoded = decoder.event(record);
       const event = decoded instanceof Promise ? await task.status.waitForHook(decoded) : decoded;
-      const output = { id: event.id, prediction: model.predict(event.features) };
-      const value = encodePrediction
-        ? await task.status.waitForHook(
-            callHook('encodePrediction', async () => Buffer.from(await encodePrediction(output, record))),
-          )
-        : JSON.stringify(output);
+      const output = outputs.of(model, event);
+      const encoded = outputs.encode(output, record);
+      const value = encoded instanceof Promise ? await task.status.waitForHook(encoded) : encoded;
       addPrediction(task, batch, record, output, value);
       if (!settings.predictOnly) passOn(task, batch, record, event, output);
     } catch (error) {

@@ -4,38 +4,36 @@ import { FrozenClassifier } from '../../../src/learner/frozen-classifier.ts';
 import { restoreFrozen } from '../../../src/restore.ts';
 import type { Connection } from '../client/connection.ts';
 import type { PipelineStats } from '../stats.ts';
-import { openModelLog, type Published } from '../stored/model-log.ts';
+import { applyUpdates, type Published } from '../stored/model-log.ts';
 import type { OffsetRange } from './lead-limit.ts';
+import { ModelWatch } from './model-watch.ts';
 
 /** The model that this worker's scorers predict with: a given one, or the last on the model topic. */
 export class ServedModel {
   predictor: Predictor | undefined;
-  /** There is a model, and later ones are not being missed. */
-  isCurrent = false;
   /** The inputs that the app's model ignores. */
   ignored: readonly string[] = [];
   info: PipelineStats['served'] = null;
   seen: Record<number, OffsetRange | undefined> = {};
   readonly #events = new EventEmitter().setMaxListeners(0);
-  #snapshotId = '';
+  readonly #watch = new ModelWatch((published) => this.#adopt(published));
+  #snapshot: Uint8Array | undefined;
+  #isGiven = false;
 
+  /** There is a model, and later ones are not being missed. */
+  get isCurrent(): boolean {
+    return this.#isGiven || this.#watch.isCurrent;
+  }
+
+  /** From now on the model topic tells only how far the learner has got. */
   serve(predictor: Predictor): void {
-    [this.predictor, this.isCurrent] = [predictor, true];
+    [this.predictor, this.#isGiven] = [predictor, true];
     const isOnline = predictor instanceof OnlineClassifier || predictor instanceof FrozenClassifier;
     this.info = { version: isOnline ? predictor.version : 0, publishedAt: Date.now() };
   }
 
-  async watch(connection: Connection, topic: string, signal: AbortSignal): Promise<void> {
-    const { assembler, reader } = await openModelLog(connection, topic, 'committed');
-    try {
-      for (let adopted: Published | undefined; !signal.aborted; assembler.add(reader.take())) {
-        if (assembler.latest && assembler.latest !== adopted) this.#adopt((adopted = assembler.latest));
-        this.isCurrent = this.predictor !== undefined;
-        await reader.fill();
-      }
-    } finally {
-      this.isCurrent = false;
-    }
+  watch(connection: Connection, topic: string, signal: AbortSignal): Promise<void> {
+    return this.#watch.run(connection, topic, signal);
   }
 
   /** Resolves when the model has moved on, or after `milliseconds`. */
@@ -43,13 +41,14 @@ export class ServedModel {
     await once(this.#events, 'change', { signal: AbortSignal.timeout(milliseconds) }).catch(() => {});
   }
 
-  #adopt({ manifest: { snapshot, seen }, bytes }: Published): void {
-    if (snapshot.id !== this.#snapshotId) {
-      const model = restoreFrozen(bytes);
+  #adopt({ manifest: { snapshot, seen }, updates }: Published): void {
+    if (updates.length > 0 && !this.#isGiven) {
+      this.#snapshot = applyUpdates(updates, this.#snapshot);
+      const model = restoreFrozen(this.#snapshot);
+      if (this.predictor) model.inheritRecentInputs(this.predictor);
       [this.predictor, this.ignored] = [model, model.options.ignore];
+      this.info = { version: snapshot.version, publishedAt: snapshot.publishedAt };
     }
-    this.#snapshotId = snapshot.id;
-    this.info = { version: snapshot.version, publishedAt: snapshot.publishedAt };
     this.seen = seen;
     this.#events.emit('change');
   }

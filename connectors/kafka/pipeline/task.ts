@@ -14,6 +14,7 @@ import type { PipelineTotals } from '../stats.ts';
 import type { RecordDecoder } from './decoder.ts';
 import { Meter } from './meter.ts';
 import type { Settings } from './options.ts';
+import type { Outputs } from './outputs.ts';
 import type { ServedModel } from './served-model.ts';
 import type { TaskStatus } from './task-status.ts';
 import type { Throttling } from './throttling.ts';
@@ -24,6 +25,7 @@ export interface WorkerContext {
   settings: Settings;
   limits: TopicLimits;
   decoder: RecordDecoder;
+  outputs: Outputs;
   served: ServedModel;
   totals: PipelineTotals;
   throttling: Throttling;
@@ -165,11 +167,11 @@ export class Task {
 
   /** Without a checkpoint the task is new, unless the group's copy of its offset says that the checkpoint is lost. */
   async #firstOffset(place: TopicPartition): Promise<number> {
-    const { settings, member } = this.worker;
+    const { settings, limits, member } = this.worker;
     // All that is in one of the app's own queues was written for this task, so what retention has taken from the start is a loss too.
     const first = Object.values(settings.own).includes(place.topic)
       ? 0
-      : await offsetAt(this.connection, 'start', place);
+      : (limits.starts.get(nameOf(place)) ?? (await offsetAt(this.connection, 'start', place)));
     const committed = await member.committed(this.connection, place);
     if (!committed?.isOwn || committed.offset <= first) return first;
     // The offset may be a successor's, if this worker was held up after it looked for the checkpoint.

@@ -14,6 +14,7 @@ import { messageOf, SetupError, START_ANEW } from '../errors.ts';
 import { MOST_JOIN_TASKS, placesOf } from '../join/partitions.ts';
 import type { Log } from '../log.ts';
 import type { Settings } from './options.ts';
+import { startingOffsets } from './starts.ts';
 
 /** What the tasks need to know of the topics as they are. */
 export interface TopicLimits {
@@ -25,6 +26,8 @@ export interface TopicLimits {
   maxEventBytes: number;
   /** Fixed when the app first has labels, since ids are dealt out by it. Without labels it is 0. */
   joinTasks: number;
+  /** By `nameOf` an input's partition, where the app began to read it, if not at its beginning. */
+  starts: Map<string, number>;
 }
 
 interface OwnTopic {
@@ -47,7 +50,7 @@ const QUEUE = {
   'retention.ms': 7 * 24 * 60 * MINUTE,
   'max.message.bytes': 4 * MIB,
 } as const;
-/** Small segments, since the newest is never compacted. No tombstones are written, only markers need to go. */
+/** Small segments, since the newest is never compacted. Every reader starts from a tail or a list, so tombstones may go soon. */
 const STATE = {
   'cleanup.policy': 'compact',
   'segment.bytes': 64 * MIB,
@@ -86,6 +89,7 @@ export async function prepareTopics(connection: Connection, settings: Settings):
     maxBytes: maxBytes.set(predictions, output.maxBytes),
     maxEventBytes: room - EVENT_WRAPPING_BYTES,
     joinTasks,
+    starts: await startingOffsets(connection, settings),
   };
 }
 
@@ -116,19 +120,22 @@ export async function listTasks(
 }
 
 function ownTopics(
-  { own, labels, predictOnly, ...reports }: Settings,
+  { own, labels, predictOnly, startFrom, review, ...reports }: Settings,
   partitions: number,
   joinTasks: number,
 ): OwnTopic[] {
   const scoring = [
     { name: own.offsets, partitions, config: STATE },
     { name: reports.deadLetters, partitions: 1, config: REPORTS },
+    ...(startFrom === 'beginning' ? [] : [{ name: own.start, partitions: 1, config: STATE }]),
   ];
   const learning = [
     { name: own.examples, partitions: 1, config: QUEUE },
     { name: own.model, partitions: 1, config: STATE },
+    { name: own.history, partitions: 1, config: STATE },
     { name: reports.suspects, partitions: 1, config: REPORTS },
     { name: reports.drift, partitions: 1, config: REPORTS },
+    ...(review.budget === undefined ? [] : [{ name: reports.reviewQueue, partitions: 1, config: REPORTS }]),
   ];
   const joining = [
     { name: own.joinState, partitions: joinTasks, config: STATE },

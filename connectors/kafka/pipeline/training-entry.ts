@@ -1,9 +1,5 @@
-// The other side of TrainingThread: a list of parcels is learned, and null asks for a checkpoint.
-import { parentPort, workerData } from 'node:worker_threads';
-import type { ParcelRecord } from '../stored/parcels.ts';
+import { workerData } from 'node:worker_threads';
+import { serveOnThread } from '../thread.ts';
 import { Training } from './training.ts';
 
-const training = new Training(workerData);
-parentPort?.on('message', (records: ParcelRecord[] | null) => {
-  parentPort?.postMessage(records === null ? training.checkpoint() : training.learn(records));
-});
+serveOnThread(new Training(workerData));

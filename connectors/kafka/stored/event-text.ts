@@ -10,22 +10,23 @@ export function textOfJson(json: string): string {
   return json.includes('\n') ? json.replaceAll('\n', ' ') : json;
 }
 
-/** `plain` promises that the features came from JSON, which spares the search for what JSON cannot hold. */
-export function textOfFeatures(features: Features, plain: boolean): string {
-  if (plain) return JSON.stringify({ features });
-  const json = JSON.stringify({ features }, keepValue);
-  return json.includes(JSON.stringify(DATE_KEY)) ? HAS_DATES + json : json;
+/** For features that hold only what JSON can, and dates. */
+export function textOfFeatures(features: Features): string {
+  // A replacer makes JSON several times as slow to write.
+  return hasDate(features) ? HAS_DATES + JSON.stringify({ features }, keepDate) : JSON.stringify({ features });
 }
 
 export function featuresOf(text: string): Features {
   return (text.startsWith(HAS_DATES) ? JSON.parse(text.slice(1), reviveDate) : JSON.parse(text)).features;
 }
 
-function keepValue(this: Record<string, unknown>, key: string): unknown {
-  const value = this[key];
-  if (value instanceof Date) return { [DATE_KEY]: value.getTime() };
-  if (typeof value === 'bigint') return Number(value);
-  return ArrayBuffer.isView(value) ? Array.from(value as Uint8Array) : value;
+function hasDate(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && (value instanceof Date || Object.values(value).some(hasDate));
+}
+
+function keepDate(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const given = this[key];
+  return given instanceof Date ? { [DATE_KEY]: given.getTime() } : value;
 }
 
 function reviveDate(_key: string, value: Record<string, unknown> | null): unknown {

@@ -8,7 +8,12 @@ type Fields = Record<string, unknown>;
 const STEPS: Record<number, Partial<Record<Kind, (fields: Fields) => Fields>>> = {
   1: {
     scorerCheckpoint: (fields) => ({ ...fields, topicIds: {} }),
-    manifest: ({ spans, ...fields }) => ({ ...fields, seen: spans, topicIds: {} }),
+    manifest: ({ spans, snapshot, ...fields }) => ({
+      ...fields,
+      snapshot: { ...(snapshot as Fields), hasTrainer: true },
+      seen: spans,
+      topicIds: {},
+    }),
   },
 };
 

@@ -1,30 +1,15 @@
 // What the pipeline keeps in its own topics. These types are the format: they share nothing with those in memory, and a
 // change to any of them needs a new FORMAT, a step in migrations.ts and a fixture.
 import * as v from 'valibot';
+import { byPartition, label, offset, time, topicIds } from './fields.ts';
+import { MODEL_SCHEMAS } from './model-schemas.ts';
 
 export const FORMAT = 2;
 
-const offset = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
-const time = v.number();
-const label = v.union([v.string(), v.number(), v.boolean()]);
 const id = v.union([v.string(), v.number()]);
-const byPartition = <Value extends v.GenericSchema>(value: Value) => v.record(v.pipe(v.string(), v.digits()), value);
-
-/** By name, the ids of the topics that a task's state refers to. Empty before Kafka 3.1. */
-const topicIds = v.record(v.string(), v.string());
 
 /** In APP.offsets. */
 const scorerCheckpoint = v.strictObject({ topic: v.string(), next: offset, topicIds });
-
-/** In APP.model, after the chunks of the snapshot that it names. */
-const manifest = v.strictObject({
-  snapshot: v.strictObject({ id: v.string(), chunks: offset, version: offset, publishedAt: time }),
-  /** The next offset of the examples topic to learn from. */
-  position: offset,
-  /** The offsets of each events partition that the model has taken in. */
-  seen: byPartition(v.strictObject({ first: offset, next: offset })),
-  topicIds,
-});
 
 /** The first line of a record in APP.events-by-id or APP.examples. */
 const parcelHeader = v.strictObject({
@@ -95,8 +80,8 @@ const soleJoinEntry = v.variant('state', [
 ]);
 
 export const SCHEMAS = {
+  ...MODEL_SCHEMAS,
   scorerCheckpoint,
-  manifest,
   parcelHeader,
   labelsHeader,
   routerCheckpoint,

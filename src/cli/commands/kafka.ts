@@ -1,18 +1,11 @@
 import type { Command } from 'commander';
 import { messageOf } from '../../../connectors/kafka/errors.ts';
-import {
-  BrokerError,
-  exportModel,
-  type LogEntry,
-  type Pipeline,
-  runPipeline,
-} from '../../../connectors/kafka/index.ts';
+import { BrokerError, type LogEntry, type Pipeline, runPipeline } from '../../../connectors/kafka/index.ts';
 import { registerPipelineMetrics, serveMetrics } from '../../../connectors/prometheus/index.ts';
-import { checkDestinations } from '../destinations.ts';
+import { runAction } from '../kafka/actions.ts';
 import { addKafkaFlags, type KafkaFlags } from '../kafka/flags.ts';
-import { appOptions, pipelineOptions } from '../kafka/options.ts';
+import { pipelineOptions } from '../kafka/options.ts';
 import { gatherSettings } from '../kafka/settings.ts';
-import { ModelDestination } from '../model-destination.ts';
 
 const LINGER_MS = 2000;
 
@@ -25,16 +18,8 @@ export function define(command: Command): void {
     )
     .action(async () => {
       const flags = await gatherSettings(command, process.env);
-      await (flags.export === undefined ? work(flags) : exportTo(flags.export, flags));
+      if (!(await runAction(command.opts(), flags, log))) await work(flags);
     });
-}
-
-async function exportTo(path: string, flags: KafkaFlags): Promise<void> {
-  checkDestinations({ '--config': flags.config, '--tls-key': flags.tlsKey }, { '--export': path });
-  const destination = new ModelDestination(path);
-  const model = await exportModel(await appOptions(flags));
-  await destination.save(model);
-  log({ level: 'info', message: 'Saved the model', path, modelVersion: model.version });
 }
 
 async function work(flags: KafkaFlags): Promise<void> {

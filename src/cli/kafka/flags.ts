@@ -4,6 +4,8 @@ import { byteSize, jsonLabel, names, parseChoice } from '../flag-values.ts';
 import { addMetricsOptions, type MetricsFlags } from '../metrics-options.ts';
 import { addModelOptions } from '../model-options.ts';
 import { addFlags } from '../option-flags.ts';
+import { addActionFlags } from './actions.ts';
+import { startingPoint } from './times.ts';
 
 /** The flags that the command reads itself. Those made from the pipeline's and the model's options are passed on. */
 export interface KafkaFlags extends MetricsFlags {
@@ -18,6 +20,10 @@ export interface KafkaFlags extends MetricsFlags {
   saslMechanism?: 'plain' | 'scram-sha-256' | 'scram-sha-512';
   saslUsername?: string;
   saslPassword?: string;
+  schemaRegistryCa?: string;
+  schemaRegistryPassword?: string;
+  schemaRegistryToken?: string;
+  skipLost?: boolean;
 }
 
 const saslMechanism = parseChoice({
@@ -31,11 +37,17 @@ export function addKafkaFlags(command: Command): Command {
   addMetricsOptions(command);
   addFlags(command, PIPELINE_OPTIONS, {
     heading: 'Tuning (times are like 50ms, 10s, 5m, 2h or 7d):',
-    parsers: { brokers: names, maxBytes: byteSize, defaultLabel: jsonLabel },
+    parsers: {
+      brokers: names,
+      maxBytes: byteSize,
+      historyBytes: byteSize,
+      startFrom: startingPoint,
+      defaultLabel: jsonLabel,
+    },
   });
-  command
+  addActionFlags(command)
     .optionsGroup('Files:')
-    .option('-m, --model <file>', 'start a new app from this model, or serve it with --predict-only')
+    .option('-m, --model <file>', 'start a new app from this model, or serve it with --predict-only or --frozen')
     .option('--export <file>', "save the app's live model and exit")
     .option('--codec <file>', 'a module that exports decodeEvent, decodeLabel or encodePrediction')
     .optionsGroup('Security (the password comes from HRVFL_SASL_PASSWORD or the settings file):')
@@ -43,6 +55,7 @@ export function addKafkaFlags(command: Command): Command {
     .option('--tls-ca <file>', 'trust this certificate authority (PEM); implies --tls')
     .option('--tls-cert <file>', "this client's certificate (PEM); implies --tls")
     .option('--tls-key <file>', "this client's private key (PEM)")
+    .option('--schema-registry-ca <file>', 'trust this certificate authority for the Schema Registry (PEM)')
     .option('--sasl-mechanism <name>', 'plain, scram-sha-256 or scram-sha-512', (text) =>
       saslMechanism(text.toLowerCase()),
     )

@@ -15,12 +15,18 @@ export async function appOptions(flags: KafkaFlags): Promise<ClientOptions & { a
 export async function pipelineOptions(flags: KafkaFlags): Promise<PipelineOptions> {
   const client = await appOptions(flags);
   const options = flagged(flags, ['events', 'predictions']);
-  const load = options.predictOnly ? loadModel : loadClassifier;
+  const load = options.predictOnly || options.frozen ? loadModel : loadClassifier;
   return {
     ...options,
     ...client,
     model: flags.model === undefined ? undefined : await load(flags.model),
     modelOptions: modelOptions(flags),
+    schemaRegistry: {
+      ...options.schemaRegistry,
+      password: flags.schemaRegistryPassword,
+      token: flags.schemaRegistryToken,
+      ssl: flags.schemaRegistryCa === undefined ? undefined : { ca: await readFile(flags.schemaRegistryCa) },
+    },
     codec: flags.codec === undefined ? undefined : await loadCodec(flags.codec),
   };
 }

@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import type { Command, Option } from 'commander';
 import { parseChoice } from '../flag-values.ts';
+import { ACTIONS_HEADING } from './actions.ts';
 import type { KafkaFlags } from './flags.ts';
 
-/** It has no flag, since any user of a machine can read a command line. */
-const PASSWORD = 'saslPassword';
+/** They have no flags, since any user of a machine can read a command line. */
+const SECRETS = ['saslPassword', 'schemaRegistryPassword', 'schemaRegistryToken'];
 
 const onOrOff = parseChoice({ true: true, 1: true, false: false, 0: false });
 
@@ -13,8 +14,9 @@ export async function gatherSettings(command: Command, env: NodeJS.ProcessEnv): 
   const flags: Record<string, unknown> = { ...command.opts() };
   const path = (flags.config as string | undefined) ?? (env.HRVFL_CONFIG || undefined);
   const file = path === undefined ? {} : await readSettings(path);
-  const options = new Map(command.options.map((option) => [settingName(option), option]));
-  const unknown = Object.keys(file).find((key) => key !== PASSWORD && (!options.has(key) || key === 'config'));
+  const settable = command.options.filter(({ helpGroupHeading }) => helpGroupHeading !== ACTIONS_HEADING);
+  const options = new Map(settable.map((option) => [settingName(option), option]));
+  const unknown = Object.keys(file).find((key) => !SECRETS.includes(key) && (!options.has(key) || key === 'config'));
   if (unknown !== undefined) {
     throw new Error(
       `${path}: there is no setting "${unknown}". Settings are the flags in camel case, like "labelTtl".`,
@@ -22,13 +24,20 @@ export async function gatherSettings(command: Command, env: NodeJS.ProcessEnv): 
   }
 
   for (const [key, option] of options) {
-    const variable = `HRVFL_${option.name().toUpperCase().replaceAll('-', '_')}`;
+    const variable = variableOf(key);
     // Templates leave a variable empty to mean that it is not set.
     if (env[variable]) flags[option.attributeName()] ??= parse(option, [env[variable]], variable);
     if (file[key] != null) flags[option.attributeName()] ??= parse(option, [file[key]].flat(), `"${key}" in ${path}`);
   }
-  const password = env.HRVFL_SASL_PASSWORD || file[PASSWORD];
-  return { ...flags, saslPassword: password == null ? undefined : String(password as string) };
+  for (const key of SECRETS) {
+    const secret = env[variableOf(key)] || file[key];
+    if (secret != null) flags[key] = String(secret as string);
+  }
+  return flags;
+}
+
+function variableOf(key: string): string {
+  return `HRVFL_${key.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
 }
 
 function settingName(option: Option): string {

@@ -107,7 +107,9 @@ async function judge({ brokers, app, predictions }, { rows, labelled, poison }) 
   );
 
   const twin = new OnlineClassifier();
-  const doubted = order.filter((id) => twin.learn(rows[id].features, rows[id].label, { late: true }).suspicion > 0.5);
+  const doubted = order.filter(
+    (id) => twin.learn(rows[id].features, rows[id].label, { late: true }).suspicion > 0.5 && twin.stats().canSuspect,
+  );
   assert.ok(Buffer.from(model.snapshot()).equals(twin.snapshot()), 'the model is that of one pass over the examples');
   assert.deepEqual(idsOf(suspects), doubted, 'each suspect once');
 

@@ -1,0 +1,15 @@
+import { SetupError } from '../errors.ts';
+import { type Codec, HOOKS, type Settings } from './options.ts';
+
+/** The user's own hooks, and the Schema Registry's for the rest. */
+export async function codecOf(settings: Settings): Promise<Codec> {
+  const { codec, schemaRegistry } = settings;
+  if (schemaRegistry.url === undefined) return codec;
+  const { registryCodec } = await import('../registry/codec.ts').catch((cause) => {
+    if (cause.code !== 'ERR_MODULE_NOT_FOUND') throw cause;
+    const command = 'npm install @confluentinc/schemaregistry @bufbuild/protobuf avsc';
+    throw new SetupError(`A Schema Registry needs further packages beside hrvfl: ${command}`, { cause });
+  });
+  const registered = registryCodec(settings);
+  return Object.fromEntries(HOOKS.map((hook) => [hook, codec[hook] ?? registered[hook]]));
+}
