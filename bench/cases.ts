@@ -94,7 +94,7 @@ function readRows(path: string): Example[] {
   }));
 }
 
-function shuffled(rows: Example[], random: () => number): Example[] {
+export function shuffled(rows: readonly Example[], random: () => number): Example[] {
   return rows
     .map((row) => ({ row, rank: random() }))
     .sort((a, b) => a.rank - b.rank)

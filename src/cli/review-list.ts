@@ -2,7 +2,7 @@ import type { Batch } from '../../connectors/files/index.ts';
 import type { ReviewRow } from '../../connectors/files/review-file.ts';
 import { ReviewPicker } from '../stream/review.ts';
 import type { ReviewOptions } from '../stream/review-options.ts';
-import { worthAt } from '../stream/review-worth.ts';
+import { worthOf } from '../stream/review-worth.ts';
 import { keptRow } from './kept-row.ts';
 import type { LearnedBatch } from './learning-run.ts';
 
@@ -15,10 +15,12 @@ export class ReviewList {
   }
 
   add({ batch, result, unused }: LearnedBatch): void {
-    const classes = result.classes.length;
+    const classes = result.classes.map(String);
     for (let row = 0; row < batch.lines.length; row++) {
       if (unused.has(row) || isChecked(batch, row)) continue;
-      this.#picker.offer(worthAt(result.probabilities, row * classes, classes), () => ({
+      const probabilities = result.probabilities.subarray(row * classes.length, (row + 1) * classes.length);
+      const given = batch.labels[row] === null ? -1 : classes.indexOf(String(batch.labels[row]));
+      this.#picker.offer(worthOf(probabilities, given), () => ({
         ...keptRow(batch, result, row),
         features: structuredClone(batch.features(row)),
         weight: batch.weights[row],

@@ -8,7 +8,7 @@ import type { Rejection, StreamEvent, ToReview } from './events.ts';
 import { extend } from './extend.ts';
 import { givenLabel } from './given-label.ts';
 
-type Judged = StreamEvent & { prediction: Prediction; suspicion?: number | null; correction?: boolean };
+type Judged = StreamEvent & { prediction: Prediction; correction?: boolean };
 
 /**
  * Emits the events that people should check: `budget` out of every `outOf`, best first, as each round ends, and the

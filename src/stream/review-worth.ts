@@ -5,21 +5,27 @@ export interface Judged {
   /** Null or absent for a row that has none. */
   label?: Label | null;
   prediction: Pick<Prediction, 'probabilities'>;
-  suspicion?: number | null;
 }
 
-/** How much the model stands to gain from having a row checked. Only the order of the values means anything. */
-export function reviewWorth({ prediction }: Judged): number {
-  const probabilities = Object.values(prediction.probabilities);
-  return worthAt(probabilities, 0, probabilities.length);
+/**
+ * How much the model stands to gain from having a row checked: most where it is torn between the given label and the
+ * likeliest other class. A label that it plainly rejects is already doing little harm. Only the order of the values
+ * means anything.
+ */
+export function reviewWorth({ label, prediction: { probabilities } }: Judged): number {
+  const given = label == null ? -1 : Object.keys(probabilities).indexOf(String(label));
+  return worthOf(Object.values(probabilities), given);
 }
 
-/** The same for a row of `learnMany`'s probabilities. */
-export function worthAt(probabilities: ArrayLike<number>, from: number, classes: number): number {
+/** `given` is the label's place among the probabilities. With -1, the likeliest class stands in for it. */
+export function worthOf(probabilities: ArrayLike<number>, given: number): number {
+  // A model that knows fewer than two classes is torn between nothing.
+  if (probabilities.length < 2) return -1;
   let [first, second] = [0, 0];
-  for (let at = from; at < from + classes; at++) {
+  for (let at = 0; at < probabilities.length; at++) {
+    if (at === given) continue;
     second = Math.max(second, Math.min(first, probabilities[at]));
     first = Math.max(first, probabilities[at]);
   }
-  return second - first;
+  return -Math.abs(first - (given < 0 ? second : probabilities[given]));
 }

@@ -69,7 +69,7 @@ export class ReviewPicker<Item> {
 
     const picks: ReviewPick<Item>[] = [];
     for (let [audit, other] = [0, 0]; picks.length < Math.min(count, audits.length + others.length); ) {
-      const isAudit = other === others.length || (audit + 1) * count <= (picks.length + 1) * audits.length;
+      const isAudit = other === others.length || audit * count < (picks.length + 1) * audits.length;
       picks.push({ item: (isAudit ? audits[audit++] : others[other++]).item, audit: isAudit });
     }
     return picks;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { type ReviewOptions, ReviewPicker } from '../../src/stream/index.ts';
+import { type ReviewOptions, ReviewPicker, reviewWorth } from '../../src/stream/index.ts';
 
 const upTo = (length: number) => Array.from({ length }, (_, row) => row);
 
@@ -63,7 +63,7 @@ it('audits every row equally often: the worthiest, those of a short last round, 
 
 it('spreads the audit evenly through the list', () => {
   const picks = pickFrom(upTo(1000), { budget: 10 });
-  expect(picks.map(({ audit }) => Number(audit)).join('')).toBe('0000100001');
+  expect(picks.map(({ audit }) => Number(audit)).join('')).toBe('1000010000');
 });
 
 it('makes few items of a long stream, and keeps no more than its budget', () => {
@@ -72,6 +72,18 @@ it('makes few items of a long stream, and keeps no more than its budget', () => 
   for (let row = 0; row < 200_000; row++) picker.offer(Math.sin(row * row), () => made++);
   expect(made).toBeLessThan(1500);
   expect([picker.state().worthiest.length, picker.state().drawn.length]).toEqual([50, 10]);
+});
+
+it('values a row most where the model is torn over its label, and least where it is sure either way', () => {
+  const worth = (label, probabilities) => reviewWorth({ label, prediction: { probabilities } });
+  const torn = worth('a', { a: 0.4, b: 0.45, c: 0.15 });
+  const others = [
+    worth('c', { a: 0.45, b: 0.45, c: 0.1 }),
+    worth('a', { a: 0.9, b: 0.1 }),
+    worth('a', { a: 0.1, b: 0.9 }),
+  ];
+  expect(Math.max(...others, worth('a', {}), worth(null, { a: 0.8, b: 0.2 }))).toBeLessThan(torn);
+  expect(worth(null, { a: 0.4, b: 0.45, c: 0.15 })).toBe(torn);
 });
 
 it('refuses a budget that no round could fill', () => {
