@@ -17,6 +17,7 @@ export function registerJoinMetrics(join: MeasuredJoin, options: MetricsOptions 
   const probabilities = ProbabilityScores.recent();
 
   function read(): Sample[] {
+    names.forgetAbsent();
     const [stats, scores] = [join.stats(), join.scores.counts()];
     const pending = { events: stats.pendingEvents, labels: stats.pendingLabels };
     return [

@@ -1,18 +1,28 @@
 import type { ModelTotals } from '../../src/learner/totals.ts';
 import { ProbabilityScores } from '../../src/stream/probability-scores.ts';
-import type { ModelStats, ScoreKeeper } from '../../src/types.ts';
+import type { InputHealth, ModelStats, ScoreKeeper } from '../../src/types.ts';
 import type { MetricName } from './catalogue.ts';
 import { ClassNames } from './class-names.ts';
 import { addSource, type MetricsOptions, type Sample } from './collector.ts';
-import { estimateSamples, hitSamples, probabilitySamples, unlabelled } from './samples.ts';
+import { estimateSamples, inputSamples } from './estimates.ts';
+import { hitSamples, probabilitySamples, unlabelled } from './samples.ts';
 
 export interface MeasuredModel {
-  stats(): ModelStats;
   totals(): ModelTotals;
+  /** A model that cannot learn has none. */
+  stats?(): ModelStats;
+  inputHealth?(): InputHealth[];
   scoreInto?(keeper: ScoreKeeper): () => void;
+  readonly version?: number;
+  /** A follower's: the milliseconds since its model was published, and whether it can reach Kafka. */
+  readonly age?: number;
+  readonly isCurrent?: boolean;
 }
 
-/** Reports on an `OnlineClassifier`, however it is fed. Returns the function that removes it from the registry. */
+/**
+ * Reports on an `OnlineClassifier`, however it is fed, on a frozen one, or on what `followModel` gives. Returns the
+ * function that removes it from the registry.
+ */
 export function registerMetrics(model: MeasuredModel, options: MetricsOptions = {}): () => void {
   if (typeof model?.totals !== 'function') {
     throw new TypeError(
@@ -22,11 +32,13 @@ export function registerMetrics(model: MeasuredModel, options: MetricsOptions = 
   const names = new ClassNames();
   const probabilities = ProbabilityScores.recent();
   // Reading a clock on every `learn` would cost more than it is worth, so a change is dated by the scrape that sees it.
-  let changed = { examples: model.stats().examples, at: performance.now() };
+  let changed = { examples: model.version ?? model.stats?.().examples ?? 0, at: performance.now() };
 
   function read(): Sample[] {
-    const [stats, totals, now] = [model.stats(), model.totals(), performance.now()];
-    if (stats.examples !== changed.examples) changed = { examples: stats.examples, at: now };
+    names.forgetAbsent();
+    const [stats, totals, now] = [model.stats?.(), model.totals(), performance.now()];
+    const examples = model.version ?? stats?.examples ?? 0;
+    if (examples !== changed.examples) changed = { examples, at: now };
     const byClass = (metric: MetricName, field: 'predicted' | 'labelled' | 'correct'): Sample[] =>
       names.counts(
         metric,
@@ -43,15 +55,17 @@ export function registerMetrics(model: MeasuredModel, options: MetricsOptions = 
         hrvfl_suspects_total: totals.suspects,
         hrvfl_drifts_total: totals.drifts,
         hrvfl_scored_total: totals.scored,
-        hrvfl_model_examples: stats.examples,
-        hrvfl_model_age_seconds: (now - changed.at) / 1000,
+        hrvfl_model_examples: examples,
+        hrvfl_model_age_seconds: (model.age ?? now - changed.at) / 1000,
+        ...(model.isCurrent !== undefined && { hrvfl_follower_current: Number(model.isCurrent) }),
       }),
       ...hitSamples('hrvfl_correct_total', { ...totals, lastLabelCorrect: totals.repeatCorrect }),
       ...byClass('hrvfl_predictions_total', 'predicted'),
       ...byClass('hrvfl_class_scored_total', 'labelled'),
       ...byClass('hrvfl_class_correct_total', 'correct'),
       ...probabilitySamples('hrvfl', probabilities.stats(), names),
-      ...estimateSamples(stats, names),
+      ...(stats ? estimateSamples(stats, names) : []),
+      ...(model.inputHealth ? inputSamples(model.inputHealth()) : []),
     ];
   }
   return addSource({ parts: ['model'], read, start: () => model.scoreInto?.(probabilities) }, options);

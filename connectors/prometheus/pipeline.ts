@@ -1,7 +1,8 @@
 import type { PipelineStats } from '../kafka/stats.ts';
 import { ClassNames } from './class-names.ts';
 import { addSource, type MetricsOptions, type Sample } from './collector.ts';
-import { estimateSamples, hitSamples, joinSamples, labelled, probabilitySamples, unlabelled } from './samples.ts';
+import { estimateSamples } from './estimates.ts';
+import { hitSamples, joinSamples, labelled, probabilitySamples, unlabelled } from './samples.ts';
 
 export interface MeasuredPipeline {
   stats(): PipelineStats;
@@ -18,6 +19,7 @@ export function registerPipelineMetrics(pipeline: MeasuredPipeline, options: Met
   const names = new ClassNames();
 
   function read(): Sample[] {
+    names.forgetAbsent();
     const stats = pipeline.stats();
     const { scores, roles, served } = stats;
     return [

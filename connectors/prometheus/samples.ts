@@ -1,6 +1,5 @@
 // What an embedded model or join and the Kafka pipeline have in common.
 import type { JoinCounts, ProbabilityStats, RankingScores, ScoreCounts } from '../../src/stream/index.ts';
-import type { ModelStats } from '../../src/types.ts';
 import type { MetricName } from './catalogue.ts';
 import type { ClassNames } from './class-names.ts';
 import type { Buckets, Sample } from './collector.ts';
@@ -32,17 +31,6 @@ export function probabilitySamples(
     { metric: `${prefix}_log_loss`, value: logLoss },
     ...names.ratios(`${prefix}_auc_ratio`, byClass('auc')),
     ...names.ratios(`${prefix}_average_precision_ratio`, byClass('averagePrecision')),
-  ];
-}
-
-export function estimateSamples({ accuracy, noiseRate, classes, inputs }: ModelStats, names: ClassNames): Sample[] {
-  return [
-    ...unlabelled({ hrvfl_noise_ratio: noiseRate, hrvfl_model_classes: classes.length, hrvfl_model_inputs: inputs }),
-    ...labelled('hrvfl_accuracy_ratio', 'kind', accuracy ?? {}),
-    ...names.ratios(
-      'hrvfl_class_noise_ratio',
-      classes.map((entry) => [entry.label, entry.noiseRate]),
-    ),
   ];
 }
 

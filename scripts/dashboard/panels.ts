@@ -6,6 +6,8 @@ import * as timeseries from '@grafana/grafana-foundation-sdk/timeseries';
 
 export const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
 
+export const [RATIO, COUNT, RATE, SECONDS] = ['percentunit', 'short', 'cps', 's'];
+
 interface PanelSpec {
   title: string;
   description: string;

@@ -3,8 +3,15 @@ import type { MetricName } from '../../connectors/prometheus/catalogue.ts';
 
 type SeriesName = MetricName | `${MetricName}_${'bucket' | 'sum' | 'count'}`;
 
+const CHOSEN = 'job="$job", model="$model"';
+
+/** The same query of the model that is set beside the chosen one. */
+export function ofChallenger(query: string): string {
+  return query.replaceAll(CHOSEN, 'job="$challenger_job", model="$challenger"');
+}
+
 export function series(name: SeriesName, matcher?: string): string {
-  return `${name}{job="$job", model="$model"${matcher ? `, ${matcher}` : ''}}`;
+  return `${name}{${CHOSEN}${matcher ? `, ${matcher}` : ''}}`;
 }
 
 export function rate(name: SeriesName, { by, matcher }: { by?: string; matcher?: string } = {}): string {
@@ -47,4 +54,9 @@ export function ranking(score: 'auc' | 'average_precision'): string {
 export const partitionLag = `max by (topic, partition) (${series('hrvfl_kafka_lag_records')})`;
 export const noiseRate = `avg(${series('hrvfl_noise_ratio')})`;
 export const correctedAccuracy = `avg(${series('hrvfl_accuracy_ratio', 'kind="corrected"')})`;
+export const predictedMix = `${rate('hrvfl_predictions_total', { by: 'class' })} / on () group_left () (${rate('hrvfl_events_total')} > 0)`;
+export const recall = share(
+  rate('hrvfl_class_correct_total', { by: 'class' }),
+  rate('hrvfl_class_scored_total', { by: 'class' }),
+);
 export const modelAge = `max(${series('hrvfl_model_age_seconds')})`;

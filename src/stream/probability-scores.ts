@@ -16,7 +16,7 @@ const ROWS_TO_DISPLACE = 10;
 export interface ProbabilityStats {
   /** Totals since the start: the log loss is `sum / count`. */
   logLoss: { sum: number; count: number };
-  /** Each ranked class's recent scores, by the text of its label. */
+  /** The recent scores of each ranked class that has come twice, by the text of its label. */
   rankings: (RankingScores & { label: string })[];
 }
 
@@ -108,7 +108,8 @@ export class ProbabilityScores implements ScoreKeeper {
   }
 
   stats(): ProbabilityStats {
-    const rankings = Array.from(this.#rankings, ([label, ranking]) => ({ label, ...ranking.scores() }));
+    const recurring = [...this.#rankings].filter(([, { members }]) => members > 1);
+    const rankings = recurring.map(([label, ranking]) => ({ label, ...ranking.scores() }));
     return { logLoss: this.logLoss, rankings };
   }
 

@@ -60,6 +60,21 @@ export function payments(count: number, noise = 0) {
   });
 }
 
+/** Payments from four sources, of which one guesses. Every 25th row is an audit. */
+export function annotated(count: number) {
+  const random = seededRandom(3);
+  return payments(count).map(({ features, truth }, at) => {
+    const source = ['ann', 'bob', 'cy', '<careless>'][at % 4];
+    const given = source === '<careless>' ? ['fraud', 'fine'][Number(random() < 0.5)] : truth;
+    return {
+      features,
+      truth,
+      source,
+      ...(at % 25 ? { label: given, auditOf: null } : { label: truth, auditOf: given }),
+    };
+  });
+}
+
 export function toCsv(rows: { features: object; label?: unknown }[], withTruth = false) {
   const records = rows.map(({ features, label, ...rest }) => ({ ...features, label, ...(withTruth && rest) }));
   return `${Papa.unparse(records, { newline: '\n' })}\n`;

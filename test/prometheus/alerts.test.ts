@@ -28,18 +28,19 @@ const HEALTHY = {
 };
 const LAG = 'hrvfl_kafka_lag_records topic="events", partition="0"';
 const CORRECT = 'hrvfl_correct_total predictor="model"';
+const FRAUD = 'hrvfl_predictions_total class="fraud"';
 const gone = (minutes) =>
   Object.fromEntries(
     Object.entries(HEALTHY).map(([name, values]) => [name, `${values.replace('x120', `x${120 - minutes}`)} stale`]),
   );
 
-/** What differs from a healthy worker, and the one alert that must then fire, with its summary. */
-const CASES: Record<string, [Record<string, string>, string?, string?]> = {
+/** What differs from a healthy worker, and the one alert that must then fire, with its summary and own labels. */
+const CASES: Record<string, [Record<string, string>, string?, string?, object?]> = {
   'all is well': [{}],
   'noise jumps': [
     { hrvfl_noise_ratio: '0.05x99 0.3x20' },
     'HrvflNoiseJump',
-    'The share of wrong labels for m is 23.58% above its usual level.',
+    'The label noise of m is 23.58% above its usual level.',
   ],
   'noise has always been high': [{ hrvfl_noise_ratio: '0.3x120' }],
   'noise flickers': [{ hrvfl_noise_ratio: '0.05x116 0.3 0.05x2' }],
@@ -106,6 +107,41 @@ const CASES: Record<string, [Record<string, string>, string?, string?]> = {
     'HrvflJoinFull',
     'The label join of m has room for 50% of the events.',
   ],
+  'a frozen challenger serves an old model': [{ hrvfl_model_age_seconds: '0+60x120', hrvfl_kafka_frozen: '1x120' }],
+  'a source is bad': [
+    { 'hrvfl_source_bad source="rule-7"': '0x99 1x20', 'hrvfl_source_bad source="ann"': '0x120' },
+    'HrvflBadSource',
+    'The labels of rule-7 for m are often wrong.',
+    { source: 'rule-7' },
+  ],
+  'an input went missing, and the model has since got used to that': [
+    { 'hrvfl_input_fault input="amount", status="missing"': '_x100 1x5 stale' },
+    'HrvflInputBroken',
+    'The input amount of m has a fault: missing.',
+    { input: 'amount', status: 'missing' },
+  ],
+  'an input has a new unit': [
+    { 'hrvfl_input_fault input="amount", status="shifted"': '_x110 1x10' },
+    'HrvflInputShifted',
+    'The input amount of m has other values than it had.',
+    { input: 'amount' },
+  ],
+  'an input is an id': [{ 'hrvfl_input_fault input="ref", status="one-off"': '1x120' }],
+  'a class of 2% falls to a quarter of that': [
+    { [FRAUD]: '0+12x104 1251+3x15' },
+    'HrvflMixShift',
+    'The share of fraud among the answers of m has suddenly doubled or halved.',
+    { class: 'fraud' },
+  ],
+  'traffic triples with the same mix': [
+    { [FRAUD]: '0+12x104 1284+36x15', hrvfl_events_total: '0+600x104 64200+1800x15' },
+  ],
+  'a class gets a few answers after none': [{ [FRAUD]: '0x104 1+1x15' }],
+  'a follower loses Kafka': [
+    { hrvfl_follower_current: '1x109 0x10' },
+    'HrvflFollowerCutOff',
+    'A service that follows m cannot reach Kafka.',
+  ],
   'records are refused': [{ hrvfl_rejects_total: '0+200x120' }, 'HrvflRejects', 'm refuses 25% of its records.'],
   'every worker is gone': [gone(20), 'HrvflGone', 'No worker of m reports metrics.'],
   'the only worker is away for two minutes': [gone(2)],
@@ -118,16 +154,21 @@ test('every alert fires in some case, says what to do, and reads only metrics th
     expect(Object.keys(METRICS)).toEqual(expect.arrayContaining(expr.match(/hrvfl_\w+/g)));
     expect(annotations.action).toMatch(/\w/);
   }
+  const manual = readFileSync(new URL('../../docs/alerts.md', import.meta.url), 'utf8');
+  expect(new Set(manual.match(/(?<=^### )\w+/gm))).toEqual(fired);
 });
 
 describe.skipIf(!hasPrometheus())('promtool test rules', () => {
-  test.each(Object.entries(CASES))('%s', (_, [changes, firing, summary]) => {
+  test.each(Object.entries(CASES))('%s', (_, [changes, firing, summary, about]) => {
     const input_series = Object.entries({ ...HEALTHY, ...changes }).map(([key, values]) => {
       const [name, ...own] = key.split(' ');
       return { series: `${name}{job="j", model="m", instance="a", ${own.join(' ')}}`, values };
     });
     const alert_rule_test = rules.map(({ alert, labels, annotations }) => {
-      const fired = { exp_labels: { job: 'j', model: 'm', ...labels }, exp_annotations: { ...annotations, summary } };
+      const fired = {
+        exp_labels: { job: 'j', model: 'm', ...labels, ...about },
+        exp_annotations: { ...annotations, summary },
+      };
       return { eval_time: '120m', alertname: alert, exp_alerts: alert === firing ? [fired] : [] };
     });
     const suite = { rule_files: [FILE], tests: [{ interval: '1m', input_series, alert_rule_test }] };

@@ -22,6 +22,11 @@ test('it can be provisioned: a fixed uid, no import-time inputs, unique ids and 
   }
 });
 
+test('every metric has a panel, but for those that only tell an alert what kind of app this is', () => {
+  const unseen = Object.keys(METRICS).filter((name) => !new RegExp(`${name}(_bucket|_sum)?\\{`).test(text));
+  expect(unseen).toEqual(['hrvfl_join_holds_labels', 'hrvfl_kafka_frozen']);
+});
+
 test('the manual lists exactly the metrics that exist', () => {
   const manual = readFileSync(new URL('../../docs/monitoring.md', import.meta.url), 'utf8');
   expect(new Set(manual.match(/hrvfl_\w+/g))).toEqual(new Set(Object.keys(METRICS)));

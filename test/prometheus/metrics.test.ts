@@ -2,11 +2,13 @@ import fc from 'fast-check';
 import { AggregatorRegistry, Gauge, Registry, register } from 'prom-client';
 import { from } from 'rxjs';
 import { describe, expect, test } from 'vitest';
-import { MAX_CLASS_SERIES } from '../../connectors/prometheus/class-names.ts';
+import { ClassNames } from '../../connectors/prometheus/class-names.ts';
 import { registerJoinMetrics, registerMetrics } from '../../connectors/prometheus/index.ts';
-import { InputError, OnlineClassifier } from '../../src/index.ts';
+import { MAX_NAMED_SERIES } from '../../connectors/prometheus/label-value.ts';
+import { InputError, OnlineClassifier, restoreModel } from '../../src/index.ts';
 import { learnOnline } from '../../src/operators/index.ts';
 import { demoStream, LabelJoin, Scores, syntheticStream } from '../../src/stream/index.ts';
+import { annotated } from '../cli/run.ts';
 import { hasPrometheus, parseMetrics, promtool } from './programs.ts';
 
 const examples = [...demoStream({ rows: 4000 })];
@@ -51,7 +53,7 @@ test('the metrics agree with scores kept beside the model', async () => {
     'hrvfl_predictions_total{model="m",class="fraud"}': fraud.predicted,
     'hrvfl_class_correct_total{model="m",class="fraud"}': Math.round(fraud.recall * fraud.rows),
     'hrvfl_noise_ratio{model="m"}': model.stats().noiseRate,
-    'hrvfl_accuracy_ratio{model="m",kind="corrected"}': model.stats().accuracy.corrected,
+    'hrvfl_accuracy_ratio{model="m",kind="observed"}': model.stats().accuracy.observed,
   });
   expect(values['hrvfl_correct_total{model="m",predictor="majority"}']).toBeCloseTo(
     scores.counts().majorityCorrect,
@@ -156,17 +158,68 @@ test('wrong arguments and a clashing metric are named', () => {
   expect(registry.getMetricsAsArray()).toHaveLength(1);
 });
 
-test('10,000 distinct labels give a bounded number of series, which still add up', async () => {
+test('hundreds of classes, sources and broken inputs give a bounded number of series, which still add up', async () => {
   const { model, scrape } = watched();
-  for (let label = 0; label < 10_000; label++)
-    from([{ features: [label], label }])
-      .pipe(learnOnline(model))
-      .subscribe();
+  const record = (value) => Object.fromEntries(Array.from({ length: 80 }, (_, input) => [`x${input}`, value + input]));
+  for (let row = 0; row < 1200; row++) model.learn(record(row % 7), Math.floor(row / 20), { source: `s${row % 200}` });
+  for (let row = 0; row < 1200; row++) model.predict({ other: row % 7 });
   const values = await scrape();
   const classes = named(values, 'hrvfl_class_scored_total');
-  expect(classes).toHaveLength(MAX_CLASS_SERIES + 1);
+  expect(classes).toHaveLength(MAX_NAMED_SERIES + 1);
   expect(classes.reduce((sum, [, value]) => sum + value, 0)).toBe(values['hrvfl_scored_total{model="m"}']);
-  expect(Object.keys(values).length).toBeLessThan(300);
+  for (const name of ['hrvfl_source_bad', 'hrvfl_input_fault'])
+    expect(named(values, name)).toHaveLength(MAX_NAMED_SERIES);
+  expect(values['hrvfl_inputs{model="m",status="missing"}']).toBe(80);
+});
+
+test('a flood of one-off labels leaves a series for the real class that follows', async () => {
+  const { model, scrape } = watched();
+  teach(model, 500);
+  for (const [row, { features }] of examples.slice(0, 1500).entries()) {
+    model.learn(features, `id${row}`);
+    if (row % 300 === 0) await scrape();
+  }
+  for (const { features, label } of examples.slice(0, 200)) model.learn(features, label === 'fraud' ? 'stolen' : label);
+  const values = await scrape();
+  expect(values['hrvfl_class_scored_total{model="m",class="stolen"}']).toBeGreaterThan(0);
+  expect(values['hrvfl_auc_ratio{model="m",class="stolen"}']).toBeGreaterThan(0.5);
+  expect(Object.keys(values).length).toBeLessThan(150);
+});
+
+test('a class that is gone frees its name, and the shared series does not fall', () => {
+  const names = new ClassNames();
+  const read = (from, to) => {
+    names.forgetAbsent();
+    const counts = Array.from({ length: to - from }, (_, at) => [from + at, 1]);
+    return Object.fromEntries(
+      names.counts('hrvfl_predictions_total', counts).map(({ labels, value }) => [labels.class, value]),
+    );
+  };
+  expect(read(0, MAX_NAMED_SERIES + 5)['(other)']).toBe(5);
+  expect(read(0, 1)['(other)']).toBe(5);
+  expect(read(99, 100)).toEqual({ 0: 1, 99: 1, '(other)': 5 });
+});
+
+test('sources and audits show once there are any, and an estimate without evidence has no series', async () => {
+  const { model, scrape } = watched();
+  teach(model, 10);
+  expect(Object.keys(await scrape()).join()).not.toMatch(/corrected|bound=|source=/);
+  const other = watched();
+  from(annotated(6000)).pipe(learnOnline(other.model)).subscribe();
+  expect(await other.scrape()).toMatchObject({
+    'hrvfl_source_bad{model="m",source="<careless>"}': 1,
+    'hrvfl_source_bad{model="m",source="ann"}': 0,
+    'hrvfl_audit_labels{model="m"}': 240,
+    'hrvfl_audit_noise_ratio{model="m",bound="high"}': other.model.stats().audit.noiseRate.high,
+  });
+});
+
+test('a model without its trainer reports its answers and its version', async () => {
+  const model = new OnlineClassifier();
+  teach(model);
+  const { model: frozen, scrape } = watched('m', new Registry(), restoreModel(model.snapshot({ trainer: false })));
+  frozen.predict(examples[0].features);
+  expect(await scrape()).toMatchObject({ 'hrvfl_events_total{model="m"}': 1, 'hrvfl_model_examples{model="m"}': 100 });
 });
 
 test("prom-client's cluster aggregation sums counts and averages ratios", async () => {
@@ -219,7 +272,7 @@ describe.skipIf(!hasPrometheus())('promtool check metrics', () => {
     const property = fc.asyncProperty(labels, async (drawn) => {
       const { model, registry } = watched('na"me\n');
       registerJoinMetrics(new LabelJoin(), { registry });
-      const events = [...awkward, ...long, ...drawn].map((label) => ({ features: { x: 1 }, label }));
+      const events = [...awkward, ...long, ...drawn].map((label) => ({ features: { x: 1 }, label, source: label }));
       from(events).pipe(learnOnline(model)).subscribe();
       const text = Buffer.from(await registry.metrics()).toString();
       expect(promtool(['check', 'metrics'], text)).toEqual({ status: 0, output: '' });

@@ -16,8 +16,15 @@ import { startPrometheus } from './prometheus.ts';
 const { panels, annotations } = JSON.parse(readFileSync(DASHBOARD_FILE, 'utf8'));
 const SCRAPE = { HRVFL_METRICS_PORT: '0' };
 
-function dashboardOn(prometheus, model) {
-  const variables = { $job: 'hrvfl', $model: model, $__rate_interval: '5s', $__range: '1h' };
+function dashboardOn(prometheus, model, challenger = model) {
+  const variables = {
+    $job: 'hrvfl',
+    $model: model,
+    $challenger_job: 'hrvfl',
+    $challenger: challenger,
+    $__rate_interval: '5s',
+    $__range: '1h',
+  };
   const filled = (expr) => expr.replace(/\$\w+/g, (name) => variables[name]);
   return {
     queryOf: (title, target = 0) => filled(panels.find((panel) => panel.title === title).targets[target].expr),
@@ -37,21 +44,33 @@ describe.skipIf(!hasPrometheus())('a real Prometheus', () => {
     const [registry, model, join] = [new Registry(), new OnlineClassifier(), new LabelJoin()];
     registerMetrics(model, { registry });
     registerJoinMetrics(join, { registry });
+    const rival = new OnlineClassifier({ ignore: ['amount'] });
+    registerMetrics(rival, { registry, name: 'rival' });
     const server = await serveMetrics({ port: 0, registry });
     onTestFinished(() => server.close());
     const prometheus = await startPrometheus([server.url]);
-    const { queryOf, expectFilled } = dashboardOn(prometheus, 'default');
+    const { queryOf, expectFilled } = dashboardOn(prometheus, 'default', 'rival');
     const [events$, labels$] = [new Subject(), new Subject()];
     events$.pipe(classify(model), joinLabels(labels$, join), learnOnline(model)).subscribe();
 
-    const examples = [...demoStream()];
+    // One source in five guesses, and one label in 49 is audited.
+    const examples = Array.from(demoStream(), (example, row) => {
+      const source = `source-${row % 5}`;
+      const given = row % 5 ? example.label : ['fraud', 'legitimate'][row % 2];
+      return { ...example, source, ...(row % 49 ? { label: given } : { label: example.truth, auditOf: given }) };
+    });
     for (let start = 0; start <= DEMO_ROWS; start += 10_000) {
       const scraped = async () => (await prometheus.now('hrvfl_learned_total')) === start;
       await until('a scrape', scraped);
       for (const { id, features } of examples.slice(start, start + 10_000)) events$.next({ id, features });
-      for (const { id, label } of examples.slice(start, start + 10_000)) labels$.next({ id, label });
+      for (const label of examples.slice(start, start + 10_000)) labels$.next(label);
+      for (const { features, label } of examples.slice(start, start + 1000)) rival.learn(features, label);
     }
-    await expectFilled((query) => !query.includes('hrvfl_kafka_'));
+    for (const { features } of examples.slice(0, 1000)) model.predict({ ...features, amount: null });
+    await until('the fault', async () => (await prometheus.history(queryOf('Faulty inputs'))).includes(1));
+    await expectFilled((query) => !/hrvfl_(kafka|follower)_/.test(query));
+    const learned = (target) => prometheus.now(queryOf('Examples learned, side by side', target));
+    expect([await learned(0), await learned(1)]).toEqual([model.version, rival.version]);
     const overall = await prometheus.now(queryOf('Accuracy and baselines', 1).replaceAll('[5s]', '[1h]'));
     expect(overall).toBeCloseTo(join.scores.summary().accuracy, 2);
     const logLoss = await prometheus.now(queryOf('Log loss').replaceAll('[5s]', '[1h]'));
@@ -88,7 +107,10 @@ describe.skipIf(!hasPrometheus())('a real Prometheus', () => {
       await until('the last label', async () => (await prometheus.now('sum(hrvfl_learned_total)')) >= DEMO_ROWS);
       await until('the lag to be gone', async () => (await prometheus.now(queryOf('Lag'))) === 0);
 
-      await expectFilled();
+      // The demo names no sources, has no audits and breaks no input, and nothing follows or changes the app.
+      await expectFilled(
+        (query) => !/hrvfl_(source_|audit_\w+_ratio|input_fault|follower)|changes_total.* > 0/.test(query),
+      );
 
       const noise = await prometheus.history(queryOf('Noise rate'));
       const burst = noise.findIndex((rate) => rate > 0.24);

@@ -1,4 +1,5 @@
 # Prometheus alert rules. Each alert is about one model of one job, however many workers run it.
+# docs/alerts.md says more of what to do about each.
 groups:
   - name: hrvfl
     rules:
@@ -10,11 +11,80 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: 'The share of wrong labels for {{ $labels.model }} is {{ $value | humanizePercentage }} above its usual level.'
+          summary: 'The label noise of {{ $labels.model }} is {{ $value | humanizePercentage }} above its usual level.'
           action: |
             Read the latest suspect labels, and ask what changed where the labels are made.
-            Noise spread over all classes is absorbed. If one class carries it (see "Noise rate by class"),
-            send some trusted labels or set flipRates.
+            Noise spread over all classes is absorbed. If one class or source carries it, have rows reviewed.
+            After a bad batch on Kafka, roll back.
+
+      - alert: HrvflBadSource
+        expr: max by (job, model, source) (hrvfl_source_bad) == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'The labels of {{ $labels.source }} for {{ $labels.model }} are often wrong.'
+          action: |
+            The model already gives them little weight. Mend or retire that source; "hrvfl inspect" names its commonest mistake.
+
+      - alert: HrvflInputBroken
+        # A new input harms nothing, and one with one-off values is an id that costs nothing.
+        expr: max by (job, model, input, status) (hrvfl_input_fault{status=~"missing|changed-type"}) == 1
+        for: 2m
+        # A model that learns takes the fault for normal in time, though the input still says less than it did.
+        keep_firing_for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'The input {{ $labels.input }} of {{ $labels.model }} has a fault: {{ $labels.status }}.'
+          action: |
+            Ask what changed in the producer. A missing input beside a new one was renamed.
+            Mend the producer, or have the model ignore the input.
+
+      - alert: HrvflInputShifted
+        # Seasons and the time of day shift inputs too.
+        expr: max by (job, model, input) (hrvfl_input_fault{status="shifted"}) == 1
+        for: 2m
+        keep_firing_for: 30m
+        labels:
+          severity: info
+        annotations:
+          summary: 'The input {{ $labels.input }} of {{ $labels.model }} has other values than it had.'
+          action: |
+            If the predicted mix moved with it, ask the producer about a new unit or new codes.
+
+      - alert: HrvflMixShift
+        # A class has twice or half the answers that its share of the hour before would give it. The 25 keeps chance in
+        # small counts from firing.
+        expr: |
+          abs(log2(
+            (sum by (job, model, class) (increase(hrvfl_predictions_total[10m])) + 25)
+            / (
+              sum by (job, model, class) (increase(hrvfl_predictions_total[1h] offset 10m))
+                * on (job, model) group_left () (
+                  sum by (job, model) (increase(hrvfl_events_total[10m]))
+                    / (sum by (job, model) (increase(hrvfl_events_total[1h] offset 10m)) >= 200)
+                )
+              + 25
+            )
+          )) > 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'The share of {{ $labels.class }} among the answers of {{ $labels.model }} has suddenly doubled or halved.'
+          action: |
+            See "Faulty inputs" first, then the marks of drifts and changes. If there are none, the traffic itself has changed.
+
+      - alert: HrvflFollowerCutOff
+        expr: min by (job, model) (hrvfl_follower_current) == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'A service that follows {{ $labels.model }} cannot reach Kafka.'
+          action: |
+            It goes on answering with the last model that it got. Check its network and credentials, and the brokers.
 
       - alert: HrvflAccuracyUnderBaseline
         expr: |
@@ -33,7 +103,7 @@ groups:
         annotations:
           summary: '{{ $labels.model }} is {{ $value | humanizePercentage }} less accurate than always answering the majority class.'
           action: |
-            Check whether inputs were renamed or went missing ("Inputs and classes"), and whether the model still learns.
+            Check whether inputs were renamed or went missing ("Faulty inputs"), and whether the model still learns.
             Consider a fallback until it recovers. Balancing, costs and abstaining give up accuracy on purpose:
             for such a model, silence this alert and watch "Recall by class".
 
@@ -77,12 +147,13 @@ groups:
             If commits have stopped or restores keep coming, read the workers' logs and check the brokers.
 
       - alert: HrvflStaleModel
-        # Predict-only workers are left out, since their model is meant to stand still. So is a join that holds every
+        # Predict-only and frozen apps are left out, since their model is meant to stand still. So is a join that holds every
         # label until its event matures, in the first window or a quiet spell.
         expr: |
           max by (job, model) (hrvfl_model_age_seconds) > 900
             and sum by (job, model) (increase(hrvfl_labels_total[10m])) > 0
             and sum by (job, model) (max_over_time(hrvfl_kafka_tasks{role="learner"}[7d])) > 0
+            unless max by (job, model) (hrvfl_kafka_frozen) == 1
             unless (
               max by (job, model) (hrvfl_join_holds_labels) == 1
                 and sum by (job, model) (increase(hrvfl_join_outcomes_total{outcome="defaulted"}[10m])) == 0
