@@ -1,4 +1,5 @@
 import { reviewCsv } from '../../connectors/files/review-file.ts';
+import type { OnlineClassifier } from '../index.ts';
 import { Recorder } from '../report/recorder.ts';
 import { SUSPECTS_SHOWN } from '../report/types.ts';
 import type { ReviewOptions } from '../stream/review-options.ts';
@@ -34,12 +35,15 @@ export class Findings {
     return this.#suspects.likelyWrong;
   }
 
-  add(learned: LearnedBatch): void {
+  add(learned: LearnedBatch, model: OnlineClassifier): void {
     const { batch, result } = learned;
     this.#header = batch.header;
     this.#suspects.add(batch, result);
     this.#review?.add(learned);
-    if (this.#flags.report) this.#recorder.addMany(actualLabels(batch), result, batch.labels);
+    if (!this.#flags.report) return;
+    const { accuracy, audit } = model.stats();
+    this.#recorder.isNoiseEven = audit === null && accuracy?.corrected != null;
+    this.#recorder.addMany(actualLabels(batch), result, batch.labels);
   }
 
   suspectsFile(summary: Summary): string {

@@ -2,6 +2,7 @@ import { type Batch, type ReadOptions, readRows, type RowError, type Source } fr
 import type { OnlineClassifier } from '../index.ts';
 import { Scores } from '../stream/scores.ts';
 import type { Label, LearnManyResult } from '../types.ts';
+import { InputFaults } from './input-faults.ts';
 import { learnBatch, type Outcome } from './run-batch.ts';
 import { ScoreAhead } from './score-ahead.ts';
 import { sliceBatch } from './slice-batch.ts';
@@ -24,11 +25,13 @@ export class LearningRun {
   /** The rows came from a checked review file. */
   isReview = false;
   readonly model: OnlineClassifier;
+  readonly inputs: InputFaults;
   readonly #versionAtStart: number;
   readonly #startedAt = performance.now();
 
   constructor(model: OnlineClassifier) {
     this.model = model;
+    this.inputs = new InputFaults(model);
     this.#versionAtStart = model.version;
     model.onDrift(({ examples }) => {
       if (++this.drifts <= MOST_DRIFTS_LISTED) this.driftsAt.push(examples - this.#versionAtStart);
@@ -71,6 +74,7 @@ export class LearningRun {
     this.rows += batch.lines.length - unused.size;
     this.scores.addMany(actual, result, batch.labels);
     this.ahead.add(batch, actual, result);
+    this.inputs.after(batch);
   }
 }
 

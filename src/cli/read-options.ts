@@ -6,9 +6,7 @@ import type { ColumnRoles } from '../features/fields.ts';
 import type { Predictor } from '../types.ts';
 import { parseChoice } from './flag-values.ts';
 import { addFlags, optionsFrom, type Parse } from './option-flags.ts';
-import { note } from './terminal.ts';
-
-const MOST_NOTES = 20;
+import { firstFew } from './terminal.ts';
 
 /** Beside the flags that are made from the reader's options. */
 export interface ReadFlags extends Pick<ReadOptions, 'source' | 'auditOf'> {
@@ -75,13 +73,4 @@ export function inputOf(file: string | undefined): Input {
 /** Whether rows may keep coming, as from a pipe. */
 export function isStream({ file }: Input): boolean {
   return !(typeof file === 'number' ? fstatSync(file) : statSync(file)).isFile();
-}
-
-function firstFew(enough: string): (text: string) => void {
-  const told = new Set<string>();
-  return (text) => {
-    if (told.size > MOST_NOTES || told.has(text)) return;
-    told.add(text);
-    note(told.size > MOST_NOTES ? enough : text);
-  };
 }

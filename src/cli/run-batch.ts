@@ -21,16 +21,29 @@ export function learnBatch(
   late: boolean,
   onBadRow: OnBadRow,
 ): Outcome<LearnManyResult> {
-  const { labels, weights, trusted } = batch;
+  const { labels, weights, trusted, sources, auditOf } = batch;
   const many = whole(batch, (values, columns) =>
-    model.learnMany(values, labels, { columns, late, weights: given(weights), trusted: given(trusted) }),
+    model.learnMany(values, labels, {
+      columns,
+      late,
+      weights: given(weights),
+      trusted: given(trusted),
+      sources: given(sources),
+      auditOf: given(auditOf),
+    }),
   );
   return (
     many ??
     rowByRow(model, batch, onBadRow, (row) => {
       const label = labels[row];
       if (label === null) return { prediction: model.predict(batch.features(row)), suspicion: 0 };
-      return model.learn(batch.features(row), label, { weight: weights[row], trusted: trusted[row], late });
+      return model.learn(batch.features(row), label, {
+        weight: weights[row],
+        trusted: trusted[row],
+        source: sources[row] ?? undefined,
+        auditOf: auditOf[row] ?? undefined,
+        late,
+      });
     })
   );
 }

@@ -1,8 +1,9 @@
 import { percent, plural, whole } from '../report/figures.ts';
-import type { AheadScore } from '../report/types.ts';
-import { type ProbabilitySummary, probabilityFields } from '../stream/probability-summary.ts';
+import { type AheadScore, CANNOT_SUSPECT, type RunSummary } from '../report/types.ts';
+import { probabilityFields } from '../stream/probability-summary.ts';
 import type { ClassScore, ScoreSummary } from '../stream/scores.ts';
 import type { ModelStats } from '../types.ts';
+import { labelLines } from './label-lines.ts';
 import type { LearningRun } from './learning-run.ts';
 import { table } from './text-table.ts';
 import { CLASS_HEADER, classCells, probabilityLines } from './score-lines.ts';
@@ -10,28 +11,14 @@ import { CLASS_HEADER, classCells, probabilityLines } from './score-lines.ts';
 const MOST_DRIFTS_SHOWN = 5;
 
 /** What `hrvfl learn --json` prints. Every share is a fraction, or null with no rows behind it. */
-export interface Summary
-  extends ProbabilitySummary,
-    Pick<
-      ScoreSummary,
-      'accuracy' | 'balancedAccuracy' | 'answeredAccuracy' | 'abstentions' | 'baselines' | 'confusion' | 'oneOffLabels'
-    > {
-  rows: number;
+export interface Summary extends RunSummary, Pick<ScoreSummary, 'answeredAccuracy' | 'abstentions' | 'oneOffLabels'> {
   learned: number;
   scored: number;
   skipped: number;
-  scoredAgainst: string;
   classes: (ClassScore & { noiseRate: number | null })[];
   recentAccuracy: ModelStats['accuracy'];
-  noiseRate: number;
-  ahead: AheadScore | null;
-  suspects: number | null;
-  drifts: number;
-  driftsAt: number[];
   seconds: number;
   rowsPerSecond: number;
-  /** False if an interrupt or a bad row ended the run early. */
-  complete: boolean;
 }
 
 export function summarize(run: LearningRun, rest: Pick<Summary, 'scoredAgainst' | 'suspects' | 'complete'>): Summary {
@@ -56,11 +43,16 @@ export function summarize(run: LearningRun, rest: Pick<Summary, 'scoredAgainst' 
     oneOffLabels: scores.oneOffLabels,
     recentAccuracy: stats.accuracy,
     noiseRate: stats.noiseRate,
+    audit: stats.audit,
+    sources: stats.sources,
+    setAside: stats.setAside,
+    inputFaults: run.inputs.all,
     drifts,
     driftsAt,
     seconds,
     rowsPerSecond: Math.round(rows / seconds),
     ...rest,
+    suspects: stats.canSuspect ? rest.suspects : null,
   };
 }
 
@@ -97,8 +89,8 @@ export function formatSummary(summary: Summary): string {
       `${percent(baselines.majority)} majority class, ${percent(baselines.lastLabel)} repeating the last label`,
     ],
     ...probabilityLines(summary),
-    ...noiseLines(summary.recentAccuracy, summary.noiseRate),
-    ['Suspect labels', whole(summary.suspects ?? 0)],
+    ...labelLines(summary.recentAccuracy, summary),
+    ['Suspect labels', summary.suspects === null ? `none named: ${CANNOT_SUSPECT}` : whole(summary.suspects)],
     ...(summary.oneOffLabels > 0 ? [['One-off labels', `${whole(summary.oneOffLabels)}, not listed as classes`]] : []),
     ['Drifts', summary.drifts > 0 ? `${summary.drifts} (after example ${shown}${more})` : '0'],
   ];
@@ -109,14 +101,4 @@ export function formatSummary(summary: Summary): string {
 function describeAhead({ accuracy, immediate, meanDistance }: AheadScore): string {
   const distance = `about ${whole(meanDistance)} rows past the last label`;
   return `${percent(accuracy)} ${distance}, where it is ${percent(immediate)} right after it: the labels come in runs`;
-}
-
-export function noiseLines(accuracy: ModelStats['accuracy'], noiseRate: number): string[][] {
-  return [
-    [
-      'Recent accuracy',
-      `${percent(accuracy?.observed)} as observed, ${percent(accuracy?.corrected)} corrected for noise`,
-    ],
-    ['Noise rate', `${percent(noiseRate)} of recent labels look wrong (classes that overlap can look so too)`],
-  ];
 }

@@ -74,7 +74,7 @@ export function accuracyChart(timeline: Stretch[], driftsAt: readonly number[], 
 }
 
 export function noiseChart(timeline: Stretch[], driftsAt: readonly number[]): Markup {
-  return draw('Noise rate over time', {
+  return draw('Visible noise over time', {
     ...overTime(timeline, driftsAt, [
       Plot.areaY(timeline, { x: 'examples', y: 'noiseRate', fill: COLOURS.noise, fillOpacity: 0.12 }),
       line(timeline, 'noiseRate', COLOURS.noise, 1.5),

@@ -1,5 +1,15 @@
+import type { Interval } from '../types.ts';
+
 export function percent(share: number | null | undefined): string {
   return share == null ? '-' : `${(100 * share).toFixed(1)}%`;
+}
+
+export function percentBounds({ low, high }: Interval): string {
+  return `${percent(low)} to ${percent(high)}`;
+}
+
+export function percentRange(interval: Interval): string {
+  return `${percent(interval.estimate)} (${percentBounds(interval)})`;
 }
 
 /** Four decimals tell apart the small log losses of a rare class. */

@@ -1,3 +1,5 @@
+const LONGEST_TEXT = 300;
+
 /** HTML that is safe to write as it is. */
 export class Markup {
   readonly source: string;
@@ -12,6 +14,12 @@ type Content = Markup | string | number | false | readonly Content[];
 /** A template in which every value is text, unless it is `Markup`. Quote each attribute that takes a value. */
 export function html(parts: TemplateStringsArray, ...values: Content[]): Markup {
   return new Markup(String.raw({ raw: parts }, ...values.map(write)));
+}
+
+/** Isolated, so that right-to-left text cannot reorder its neighbours. What is cut off shows on hover. */
+export function userText(value: string): Markup {
+  const text = value.length > LONGEST_TEXT ? `${value.slice(0, LONGEST_TEXT).replace(/\p{Cs}$/u, '')}…` : value;
+  return html`<bdi title="${text}">${text}</bdi>`;
 }
 
 function write(content: Content): string {

@@ -1,6 +1,8 @@
 import { correctAccuracy } from '../index.ts';
 import { accuracyChart, COLOURS, calibrationChart, noiseChart, precisionRecallChart } from './charts.ts';
-import { decimal, percent, plural, whole } from './figures.ts';
+import { percent, plural } from './figures.ts';
+import { headlines } from './headlines.ts';
+import { inputsSection, sourcesSection } from './health-tables.ts';
 import { html, type Markup } from './markup.ts';
 import { STYLE } from './style.ts';
 import { confusionTable, suspectsTable, thresholdsTable } from './tables.ts';
@@ -35,8 +37,9 @@ ${headlines(report)}
 ${key(COLOURS.majority, 'always the majority class')}
 ${key(COLOURS.lastLabel, 'repeating the last label')} ${driftKey}</p>
 ${accuracyChart(timeline, summary.driftsAt, corrected)}
-<h2>Noise rate</h2>
-<p>The estimated share of wrong labels. Classes that overlap can look like noise, and so can a drift until it is confirmed.</p>
+<h2>Visible noise</h2>
+<p>The share of labels that are inconsistent with the rest. Mistakes that are made again and again do not show here, so
+far more may be wrong. Classes that overlap can look like noise, and so can a drift until it is confirmed.</p>
 ${noiseChart(timeline, summary.driftsAt)}
 <div class="pair">
 <section><h2>Confusion matrix</h2>
@@ -45,46 +48,29 @@ ${confusionTable(summary)}</section>
 <section><h2>Calibration</h2>${calibration(report)}</section>
 </div>
 ${precisionAndRecall(report)}
+${sourcesSection(summary)}
+${inputsSection(summary)}
 <h2>Top suspects</h2>
-${report.suspects.length > 0 && html`<p>The labels most likely to be wrong. <code>--suspects FILE</code> writes out more.</p>`}
 ${suspectsTable(report)}
 </body>
 </html>
 `.source;
 }
 
-function correctedAccuracies({ summary, recording, againstTruth }: Report): (number | null)[] | undefined {
-  if (againstTruth || recording.noiseRate < VISIBLE_NOISE) return undefined;
-  return recording.timeline.map(({ accuracy, noiseRate }) =>
-    accuracy === null ? null : correctAccuracy(accuracy, noiseRate, summary.classes.length),
+function correctedAccuracies(report: Report): (number | null)[] | undefined {
+  if (!allowsForNoise(report)) return undefined;
+  return report.recording.timeline.map(({ accuracy, noiseRate, isNoiseEven }) =>
+    accuracy === null || !isNoiseEven ? null : correctAccuracy(accuracy, noiseRate, report.summary.classes.length),
   );
+}
+
+function allowsForNoise({ recording, againstTruth }: Report): boolean {
+  const { noiseRate, timeline } = recording;
+  return !againstTruth && noiseRate >= VISIBLE_NOISE && timeline.some(({ isNoiseEven }) => isNoiseEven);
 }
 
 function key(colour: string, text: string, style = 'solid'): Markup {
   return html`<span class="key"><i style="border-top: 2px ${style} ${colour}"></i>${text}</span>`;
-}
-
-function headlines({ summary, recording }: Report): Markup {
-  const { majority, lastLabel } = summary.baselines;
-  const lastDrift = summary.driftsAt.length === summary.drifts ? summary.driftsAt.at(-1) : undefined;
-  const positive = html`for “<bdi>${String(summary.positiveClass)}</bdi>”`;
-  const figures = [
-    ['Accuracy', percent(summary.accuracy), `balanced ${percent(summary.balancedAccuracy)}`],
-    ['Majority baseline', percent(majority), `repeat last ${percent(lastLabel)}`],
-    ['Log loss', decimal(summary.logLoss), `a constant's ${decimal(summary.constantLogLoss)}`],
-    ...(summary.positiveClass === null
-      ? []
-      : [
-          ['AUC', percent(summary.auc), positive],
-          ['Average precision', percent(summary.averagePrecision), positive],
-        ]),
-    ['Noise rate', percent(recording.noiseRate), `${percent(summary.noiseRate)} at the end`],
-    ['Suspect labels', whole(summary.suspects ?? 0), 'likelier wrong than right'],
-    ['Drifts', whole(summary.drifts), lastDrift === undefined ? '' : `last at example ${whole(lastDrift)}`],
-  ];
-  const card = ([name, value, note]: (string | Markup)[]): Markup =>
-    html`<div><dt>${name}</dt><dd>${value}<small>${note}</small></dd></div>`;
-  return html`<dl>${figures.map(card)}</dl>`;
 }
 
 function precisionAndRecall({ summary, curve }: Report): Markup | false {
@@ -105,14 +91,14 @@ ${thresholdsTable(goals)}</section>
 </div>`;
 }
 
-function calibration({ summary, recording, againstTruth }: Report): Markup {
+function calibration(report: Report): Markup {
+  const { summary, recording } = report;
   const { noiseRate } = recording;
   const otherClasses = Math.max(1, summary.classes.length - 1);
   // Confidence is about the true class. A wrong label spoils a right answer, and sometimes agrees with a wrong one.
-  const expected =
-    againstTruth || noiseRate < VISIBLE_NOISE
-      ? undefined
-      : (confidence: number): number => confidence * (1 - noiseRate) + ((1 - confidence) * noiseRate) / otherClasses;
+  const expected = allowsForNoise(report)
+    ? (confidence: number): number => confidence * (1 - noiseRate) + ((1 - confidence) * noiseRate) / otherClasses
+    : undefined;
   return html`<p>${key(COLOURS.model, 'share right')} ${key(COLOURS.majority, 'ideal')}
 ${expected !== undefined && key(COLOURS.noise, `ideal with ${percent(noiseRate)} wrong labels`, 'dashed')}</p>
 ${calibrationChart(recording.calibration, expected)}`;

@@ -10,6 +10,8 @@ export interface Stretch {
   lastLabel: number | null;
   /** The mean probability that a label was wrong. */
   noiseRate: number;
+  /** For most of it, the evidence allowed accuracy to be corrected for that noise. */
+  isNoiseEven: boolean;
 }
 
 export interface CalibrationBin {
@@ -29,6 +31,7 @@ export interface Recording {
 interface Mark extends ScoreCounts {
   examples: number;
   suspicion: number;
+  underEvenNoise: number;
 }
 
 const MOST_MARKS = 240;
@@ -37,10 +40,13 @@ const BINS = 20;
 
 /** Follows a test-then-train run of any length in fixed memory, by keeping ever fewer of its running totals. */
 export class Recorder {
+  /** Whether the model finds its wrong labels evenly spread. It holds for the rows that are added next. */
+  isNoiseEven = false;
   readonly #scores = new Scores();
   readonly #bins = Array.from({ length: BINS }, () => ({ rows: 0, confidence: 0, correct: 0 }));
   #examples = 0;
   #suspicion = 0;
+  #underEvenNoise = 0;
   #stride = FIRST_STRIDE;
   #marks: Mark[] = [this.#mark()];
 
@@ -74,6 +80,7 @@ export class Recorder {
     }
     if (given === null) return;
     this.#suspicion += suspicion;
+    this.#underEvenNoise += Number(this.isNoiseEven);
     if (++this.#examples % this.#stride !== 0) return;
     if (this.#marks.push(this.#mark()) > MOST_MARKS) {
       this.#marks = this.#marks.filter((_, at) => at % 2 === 0);
@@ -97,7 +104,12 @@ export class Recorder {
   }
 
   #mark(): Mark {
-    return { ...this.#scores.counts(), examples: this.#examples, suspicion: this.#suspicion };
+    return {
+      ...this.#scores.counts(),
+      examples: this.#examples,
+      suspicion: this.#suspicion,
+      underEvenNoise: this.#underEvenNoise,
+    };
   }
 }
 
@@ -110,5 +122,6 @@ function between(start: Mark, end: Mark): Stretch {
     majority: share('majorityCorrect'),
     lastLabel: share('lastLabelCorrect'),
     noiseRate: (end.suspicion - start.suspicion) / (end.examples - start.examples),
+    isNoiseEven: 2 * (end.underEvenNoise - start.underEvenNoise) > end.examples - start.examples,
   };
 }

@@ -29,9 +29,9 @@ td bdi, th bdi { display: inline-block; max-width: 44em; overflow: hidden; text-
 #thresholds th[scope]::before { content: '● '; }
 .precision::before { color: ${COLOURS.precision}; }
 .flagRate::before { color: ${COLOURS.flagRate}; }
-#suspects, #thresholds { width: 100%; }
-#suspects tr, #thresholds tr { border-bottom: 1px solid #e2e6eb; }
+.list { width: 100%; }
+.list tr { border-bottom: 1px solid #e2e6eb; }
 .share { color: #525d6b; font-weight: 400; }
-.given { color: ${COLOURS.noise}; }
+.given, .bad { color: ${COLOURS.noise}; }
 .suggested { color: ${COLOURS.model}; }
 `);

@@ -1,18 +1,11 @@
 import { percent, whole } from './figures.ts';
-import { html, type Markup } from './markup.ts';
+import { html, type Markup, userText } from './markup.ts';
 import { type Goal, thresholdText } from './thresholds.ts';
-import { type Report, type RunSummary, SUSPECTS_SHOWN } from './types.ts';
+import { CANNOT_SUSPECT, type Report, type RunSummary, SUSPECTS_SHOWN } from './types.ts';
 
 const MOST_CLASSES = 20;
 const MOST_ROOMY_CLASSES = 6;
 const MOST_COLUMNS = 30;
-const LONGEST_TEXT = 300;
-
-/** Isolated, so that right-to-left text cannot reorder its neighbours. What is cut off shows on hover. */
-function userText(value: string): Markup {
-  const text = value.length > LONGEST_TEXT ? `${value.slice(0, LONGEST_TEXT).replace(/\p{Cs}$/u, '')}…` : value;
-  return html`<bdi title="${text}">${text}</bdi>`;
-}
 
 export function confusionTable({ classes, confusion }: RunSummary): Markup {
   const largest = classes.map((_, at) => at).sort((a, b) => classes[b].rows - classes[a].rows);
@@ -44,21 +37,24 @@ export function thresholdsTable(goals: readonly Goal[]): Markup {
     const shares = [point.precision, point.recall, point.flagRate].map((share) => html`<td>${percent(share)}</td>`);
     return html`<tr><th scope="row" class="${measure}">${goal}</th><td>${thresholdText(point.threshold)}</td>${shares}</tr>`;
   });
-  return html`<div class="scroll"><table id="thresholds">
+  return html`<div class="scroll"><table id="thresholds" class="list">
 <tr><th>Goal</th><th>Threshold</th><th>Precision</th><th>Recall</th><th>Flagged</th></tr>
 ${rows}
 </table></div>`;
 }
 
-export function suspectsTable({ columns, suspects }: Report): Markup {
-  if (suspects.length === 0) return html`<p>No label looked more likely wrong than right.</p>`;
+export function suspectsTable({ summary, columns, suspects }: Report): Markup {
+  if (summary.suspects === null) return html`<p>None can be named: ${CANNOT_SUSPECT}.</p>`;
+  if (suspects.length === 0) return html`<p>No label was in doubt.</p>`;
   const shown = columns.slice(0, MOST_COLUMNS);
   const rows = suspects.slice(0, SUSPECTS_SHOWN).map(
     ({ line, suspicion, given, suggested, cells }) =>
       html`<tr><td>${whole(line)}</td><td>${percent(suspicion)}</td><td class="given">${userText(given)}</td>
 <td class="suggested">${userText(suggested)}</td>${shown.map((_, at) => html`<td>${userText(cells[at] ?? '')}</td>`)}</tr>`,
   );
-  return html`<div class="scroll"><table id="suspects">
+  return html`<p>The labels most likely to be wrong. <code>--suspects FILE</code> writes out more, and <code>--review FILE</code>
+the rows most worth checking.</p>
+<div class="scroll"><table id="suspects" class="list">
 <tr><th>Line</th><th>Suspicion</th><th>Given</th><th>Suggested</th>${shown.map((name) => html`<th>${userText(name)}</th>`)}</tr>
 ${rows}
 </table></div>

@@ -1,4 +1,5 @@
 import type { CurvePoint, ProbabilitySummary, ScoreSummary } from '../stream/index.ts';
+import type { InputHealth, ModelStats } from '../types.ts';
 import type { Recording } from './recorder.ts';
 
 export interface SuspectRow {
@@ -19,8 +20,14 @@ export interface AheadScore {
   meanDistance: number;
 }
 
+export interface InputFault extends InputHealth {
+  /** The line that had been read when it was first seen. */
+  line: number;
+}
+
 export interface RunSummary
   extends ProbabilitySummary,
+    Pick<ModelStats, 'audit' | 'sources' | 'setAside'>,
     Pick<ScoreSummary, 'accuracy' | 'balancedAccuracy' | 'baselines' | 'classes' | 'confusion'> {
   rows: number;
   /** The name of the column that the predictions were scored against. */
@@ -31,6 +38,7 @@ export interface RunSummary
   ahead: AheadScore | null;
   /** Labels more likely wrong than right; null if the model cannot tell. */
   suspects: number | null;
+  inputFaults: InputFault[];
   drifts: number;
   /** How many examples of the run had been learned at each drift. */
   driftsAt: readonly number[];
@@ -53,3 +61,4 @@ export interface Report {
 }
 
 export const SUSPECTS_SHOWN = 15;
+export const CANNOT_SUSPECT = 'the model does no better than chance, so it cannot tell which labels are wrong';

@@ -32,8 +32,8 @@ describe('hrvfl learn --review', () => {
 
     const twin = trained(ROWS);
     for (const pick of picks.slice(0, 40)) {
-      const { features, truth } = rowOf(pick);
-      twin.learn(features, truth, { trusted: true });
+      const { features, label, truth } = rowOf(pick);
+      twin.learn(features, truth, { trusted: true, auditOf: pick.audit ? label : undefined });
     }
     expect(sameBytes(read('m'), twin.snapshot())).toBe(true);
   });

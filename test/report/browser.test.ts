@@ -3,7 +3,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { SUSPECTS_SHOWN } from '../../src/report/types.ts';
 import { demoStream } from '../../src/stream/index.ts';
-import { toCsv, workspace } from '../cli/run.ts';
+import { annotated, payments, toCsv, workspace } from '../cli/run.ts';
 import { findProgram } from '../prometheus/programs.ts';
 
 const executablePath = findProgram('chromium');
@@ -39,7 +39,7 @@ describe.skipIf(!executablePath)('hrvfl learn --report, in Chromium', () => {
     expect(await accuracy.locator('[aria-label=line] path').count()).toBe(4);
     expect(summary.drifts).toBeGreaterThan(0);
     expect(await accuracy.locator('[aria-label=rule] line').count()).toBe(summary.drifts);
-    const noise = page.getByRole('img', { name: 'Noise rate over time' }).locator('[aria-label=line] path');
+    const noise = page.getByRole('img', { name: 'Visible noise over time' }).locator('[aria-label=line] path');
     expect((await noise.boundingBox()).height).toBeGreaterThan(50);
     expect(await page.getByRole('img', { name: 'Calibration' }).locator('circle').count()).toBeGreaterThan(5);
 
@@ -92,6 +92,29 @@ describe.skipIf(!executablePath)('hrvfl learn --report, in Chromium', () => {
     const { texts } = await open(toCsv(rows, true), { flags: ' --truth truth' });
     expect((await texts('.key')).join()).not.toMatch(/corrected|wrong labels/);
     expect(await texts('p bdi')).toContain('truth');
+  });
+
+  test('shows audits, a bad source and a broken input, with their names as text', async () => {
+    const rows = annotated(6000).map(({ features, label, source, auditOf }, at) => ({
+      features: { ...features, '<b>age': at < 4500 ? features.age : null, source, auditOf },
+      label,
+    }));
+    const { page, summary, texts } = await open(toCsv(rows), { flags: ' --source source --audit-of auditOf' });
+    expect((await texts('dl div')).join()).toContain(
+      `Audited noise rate${(100 * summary.audit.noiseRate.estimate).toFixed(1)}%`,
+    );
+    expect((await texts('#sources .bad td')).slice(0, 2)).toEqual(['<careless>', 'bad']);
+    expect(await page.locator('#sources tr').count()).toBe(5);
+    expect((await texts('#inputs td')).slice(0, 2)).toEqual(['<b>age', 'missing']);
+  });
+
+  test('claims no corrected accuracy and no suspects when the inputs say nothing', async () => {
+    const labels = payments(6000).map(({ label }) => label);
+    const { texts } = await open(
+      toCsv(payments(3000).map(({ features }, at) => ({ features, label: labels[3000 + at] }))),
+    );
+    expect((await texts('.key')).join()).not.toMatch(/corrected|wrong labels/);
+    expect(await texts('#suspects tr')).toEqual([]);
   });
 
   test('one row makes a page', async () => {

@@ -6,7 +6,7 @@ import { percent, whole } from '../../report/figures.ts';
 import type { ModelStats } from '../../types.ts';
 import { checkDestinations } from '../destinations.ts';
 import { abortOnClosedOutput } from '../interrupt.ts';
-import { noiseLines } from '../summary.ts';
+import { labelLines } from '../label-lines.ts';
 import { table } from '../text-table.ts';
 
 export function define(command: Command): void {
@@ -48,10 +48,11 @@ async function inspect(file: string | undefined, flags: { model?: string; json?:
   process.stdout.write(`${table(figures, 'left')}\n${stats ? `\n${classTable(stats)}\n` : ''}`);
 }
 
-function statLines({ examples, trustedExamples, accuracy, noiseRate, drifts }: ModelStats): string[][] {
+function statLines(stats: ModelStats): string[][] {
+  const { examples, trustedExamples, accuracy, drifts } = stats;
   return [
     ['Examples', `${whole(examples)} (${whole(trustedExamples)} trusted)`],
-    ...noiseLines(accuracy, noiseRate),
+    ...labelLines(accuracy, stats),
     ['Drifts', whole(drifts)],
   ];
 }

@@ -6,6 +6,7 @@ import { EncodingError, loadModel, type ReadOptions, replaceFile } from '../../.
 import { REVIEW_COLUMNS } from '../../../connectors/files/review-file.ts';
 import { type ClassifierOptions, FrozenClassifier, OnlineClassifier } from '../../index.ts';
 import { percent, plural, whole } from '../../report/figures.ts';
+import { CANNOT_SUSPECT } from '../../report/types.ts';
 import { REVIEW_OPTIONS } from '../../stream/review-options.ts';
 import { checkDestinations } from '../destinations.ts';
 import { FileError } from '../file-error.ts';
@@ -85,7 +86,7 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
   let failure: string | undefined;
   try {
     for await (const learned of run.learn(input.source, reading, flags.late ?? false)) {
-      findings.add(learned);
+      findings.add(learned, model);
       progress.update(() => describeProgress(run));
       if (destination && run.learned > 0 && run.seconds - savedAt >= flags.saveEvery) {
         savedAt = run.seconds;
@@ -111,6 +112,7 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
   }
   checkTask?.();
 
+  run.inputs.look();
   const complete = !failure && !signal.aborted;
   const scoredAgainst = run.isReview ? REVIEW_COLUMNS.checked : (truth ?? label);
   const summary = summarize(run, { scoredAgainst, suspects: findings.likelyWrong, complete });
@@ -143,6 +145,7 @@ async function openModel(path: string | undefined, wanted: ClassifierOptions): P
 }
 
 function noteSurprises(summary: Summary, { model, isReview }: LearningRun, flags: Flags): void {
+  if (flags.suspects && summary.suspects === null) note(`${flags.suspects} lists no rows: ${CANNOT_SUSPECT}`);
   if (flags.suspects && (summary.suspects ?? 0) > flags.maxSuspects) {
     note(`${flags.suspects} has the worst ${whole(flags.maxSuspects)} suspects (--max-suspects allows more)`);
   }

@@ -7,6 +7,7 @@ import type { Predictor } from '../../types.ts';
 import { checkDestinations } from '../destinations.ts';
 import { FileError } from '../file-error.ts';
 import { count } from '../flag-values.ts';
+import { InputFaults } from '../input-faults.ts';
 import { abortOnClosedOutput, abortOnInterrupt } from '../interrupt.ts';
 import { FileOutput, standardOutput } from '../output.ts';
 import { csvFormat, jsonFormat, type LineFormat, type LineOptions } from '../prediction-lines.ts';
@@ -56,6 +57,7 @@ async function predict(file: string | undefined, flags: Flags): Promise<void> {
 
   const output = destination ? new FileOutput(destination, { live: isStream(input) }) : standardOutput;
   const progress = destination || !process.stdout.isTTY ? showProgress() : undefined;
+  const inputs = new InputFaults(model);
   let format: LineFormat | undefined;
   let rows = 0;
   try {
@@ -68,10 +70,12 @@ async function predict(file: string | undefined, flags: Flags): Promise<void> {
       }
       for (let row = 0; row < batch.lines.length; row++) if (!unused.has(row)) text += format.line(batch, result, row);
       await output.write(text);
+      inputs.after(batch);
       if (failure) throw failure;
       rows += batch.lines.length;
       progress?.update(() => plural(rows, 'row'));
     }
+    inputs.look();
     if (format || signal.aborted) return;
     await output.write('');
     note(`${input.name}: there are no rows`);
