@@ -1,7 +1,7 @@
 import type { PipelineStats } from '../kafka/stats.ts';
 import { ClassNames } from './class-names.ts';
 import { addSource, type MetricsOptions, type Sample } from './collector.ts';
-import { estimateSamples } from './estimates.ts';
+import { estimateSamples, inputSamples } from './estimates.ts';
 import { hitSamples, joinSamples, labelled, probabilitySamples, unlabelled } from './samples.ts';
 
 export interface MeasuredPipeline {
@@ -36,6 +36,10 @@ export function registerPipelineMetrics(pipeline: MeasuredPipeline, options: Met
         hrvfl_kafka_latency_seconds: stats.latency,
         hrvfl_kafka_commits_total: stats.commits,
         hrvfl_kafka_restores_total: stats.restores,
+        hrvfl_kafka_reviews_total: stats.reviews,
+        hrvfl_kafka_changes_total: stats.changes,
+        hrvfl_kafka_published_bytes_total: stats.publishedBytes,
+        hrvfl_kafka_frozen: Number(stats.isFrozen),
         hrvfl_kafka_ready: Number(stats.ready),
         hrvfl_kafka_stuck_tasks: stats.stuck.length,
         hrvfl_kafka_throttled_seconds_total: stats.throttledSeconds,
@@ -51,6 +55,7 @@ export function registerPipelineMetrics(pipeline: MeasuredPipeline, options: Met
       ...names.counts('hrvfl_class_correct_total', Object.entries(scores.hits)),
       ...probabilitySamples('hrvfl', stats, names),
       ...(stats.learner ? estimateSamples(stats.learner, names) : []),
+      ...inputSamples(stats.inputs),
       ...joinSamples(stats.join, stats.join.delay, stats.pending, stats.joinRoom),
       ...(stats.joinRoom ? unlabelled({ hrvfl_join_holds_labels: Number(stats.joinRoom.holdsLabels) }) : []),
       ...labelled('hrvfl_kafka_tasks', 'role', {

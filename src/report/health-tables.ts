@@ -11,7 +11,7 @@ export function sourcesSection({ sources }: RunSummary): Markup | false {
     const habit =
       confusion &&
       html`${percent(confusion.rate)} of its “${userText(String(confusion.given))}” are “${userText(String(confusion.truth))}”`;
-    return html`<tr class="${isBad && 'bad'}"><td>${userText(source)}</td><td>${isBad ? 'bad' : 'fine'}</td>
+    return html`<tr class="${isBad && 'bad'}"><td>${userText(source)}</td><td>${isBad && 'bad'}</td>
 <td>${whole(labels)}</td><td>${percent(noiseRate)}</td><td>${habit ?? ''}</td></tr>`;
   });
   return html`<h2>Sources</h2>
