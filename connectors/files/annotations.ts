@@ -1,6 +1,7 @@
 import { InputError } from '../../src/errors.ts';
+import { exactly } from '../../src/features/values/integers.ts';
 import type { Label } from '../../src/types.ts';
-import { type CellReader, clean, detach, plainText } from './cells.ts';
+import { type CellReader, clean, detach, composed } from './cells.ts';
 import type { Role } from './columns.ts';
 import { quote } from './errors.ts';
 import type { Annotations, ReadOptions } from './types.ts';
@@ -56,7 +57,7 @@ export class AnnotationReader {
     let label = this.#labelOfCell.get(cell);
     if (label === undefined) {
       label = this.#firstSpelling(
-        typeof value === 'number' || typeof value === 'boolean' ? value : detach(plainText(clean(cell))),
+        typeof value === 'number' || typeof value === 'boolean' ? value : detach(composed(clean(cell))),
       );
       if (this.#labelOfCell.size < MOST_REMEMBERED) this.#labelOfCell.set(detach(cell), label);
     }
@@ -99,7 +100,7 @@ export class AnnotationReader {
   #source(value: unknown): string | null {
     const text = toText(value);
     if (this.#cells.isGap(text)) return null;
-    if (typeof value !== 'object' && text.length <= LONGEST_SOURCE) return detach(plainText(text));
+    if (typeof value !== 'object' && text.length <= LONGEST_SOURCE) return detach(composed(text));
     // An event's `source` is read unasked, and may be something else, such as Debezium's record of its database.
     if (this.#options.source === undefined) return null;
     throw new InputError(`the source ${quote(text)} is not a name of up to ${LONGEST_SOURCE} characters`);
@@ -120,9 +121,4 @@ export function toText(value: unknown): string {
   if (value instanceof Date) return value.toJSON() ?? '';
   if (typeof value !== 'object') return String(value as number);
   return JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? exactly(part) : part));
-}
-
-/** JSON has no 64-bit integers. */
-function exactly(integer: bigint): number | string {
-  return Number.isSafeInteger(Number(integer)) ? Number(integer) : String(integer);
 }

@@ -1,5 +1,5 @@
 import { InputError } from '../../src/errors.ts';
-import { PLAIN } from '../../src/features/values/numbers.ts';
+import { losesDigits, PLAIN } from '../../src/features/values/numbers.ts';
 import { parseBothWays } from '../../src/features/values/times.ts';
 import { findDateOrder, parseDate } from './dates.ts';
 import { findDecimalMark, type NumberStyle, numberIn } from './numbers.ts';
@@ -42,7 +42,7 @@ export class CellReader implements NumberStyle {
 
   /** The quick way through for most numbers. Undefined leaves the cell to `value`. */
   plainNumber(cell: string): number | undefined {
-    if (this.hasOwnGaps || !(cell.charCodeAt(0) <= NINE)) return undefined;
+    if (this.hasOwnGaps || !(cell.charCodeAt(0) <= NINE) || losesDigits(cell)) return undefined;
     return (this.decimal === '.' ? PLAIN : WHOLE).test(cell) ? Number(cell) : undefined;
   }
 
@@ -51,17 +51,19 @@ export class CellReader implements NumberStyle {
     try {
       return this.#value(text);
     } catch (error) {
-      if (amongText && error instanceof InputError) return plainText(text);
+      if (amongText && error instanceof InputError) return composed(text);
       throw error;
     }
   }
 
   #value(text: string): Value {
     if (this.isGap(text)) return null;
-    if (/[\d０-９]/.test(text)) return numberIn(text, this) ?? parseDate(text, this.#dates) ?? plainText(text);
+    // The model reads such a number for itself, and keeps all its digits as a code.
+    if (losesDigits(text)) return text;
+    if (/[\d０-９]/.test(text)) return numberIn(text, this) ?? parseDate(text, this.#dates) ?? composed(text);
     if (!this.#gaps && INPUT_GAPS.test(text)) return null;
     if (/^(?:true|false)$/i.test(text)) return text.length === 'true'.length;
-    return plainText(text);
+    return composed(text);
   }
 }
 
@@ -80,7 +82,7 @@ export function clean(cell: string): string {
 }
 
 /** Text that looks the same is the same: accents are composed, and no-break spaces are spaces. */
-export function plainText(text: string): string {
+export function composed(text: string): string {
   return /\P{ASCII}/u.test(text) ? text.normalize().replaceAll('\u00a0', ' ') : text;
 }
 

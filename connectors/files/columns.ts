@@ -1,6 +1,5 @@
 import { InputError } from '../../src/errors.ts';
 import { quote, quoteAll } from './errors.ts';
-import { RecurringId } from './recurring-id.ts';
 import type { ReadOptions } from './types.ts';
 
 export const ROLES = ['label', 'truth', 'weight', 'trusted', 'source', 'auditOf', 'id'] as const;
@@ -8,9 +7,9 @@ export type Role = (typeof ROLES)[number];
 
 /** Names that only ever number the rows, as `fold` gives them. */
 const ROW_NUMBER = /^(?:|#|id|uuid|guid|rowid|rownumber|unnamed:0|indexlevel0)$/;
-/** Names such as order_id, which is an id in a table of orders and a category in a table of their items. */
+/** Names such as order_id, which name the rows in a table of orders. They are inputs all the same, since their values may recur. */
 const MAYBE_ID = /(?:^|[^a-z])(?:id|uuid|guid|idx|no|key)$|^(?:index|row)$/i;
-/** Such a column starts again in each of several joined files, and is no more an input for that. */
+/** Of those, the names of positions, which start again in each of several joined files and are no inputs. */
 const POSITION = /(?:^|[^a-z])idx$|^(?:index|row)$/i;
 const CAMEL_CASE_ID = /[a-z]I[dD]$/;
 const FEWEST_FOR_ID = 10;
@@ -60,12 +59,12 @@ export interface Assignment {
 
 /** Decides what each of a file's columns is for. */
 export class Columns {
-  /** The ids that are only thought to be ids, because their first values all differ. */
-  readonly recurringIds: readonly RecurringId[];
   readonly #options: ReadOptions;
   readonly #known: ReadonlySet<string>;
   readonly #spellings = new Map<string, string>();
-  readonly #ids: string[];
+  readonly #rowNumbers: string[];
+  /** The column that names the rows, where the options do not say. */
+  readonly #id: string | undefined;
 
   /** `sample` gives a column's first values. */
   constructor(names: readonly string[], sample: (name: string) => unknown[], options: ReadOptions) {
@@ -75,25 +74,25 @@ export class Columns {
     for (const name of this.#known) this.#remember(name);
 
     const taken = [...ROLES.flatMap((role) => options[role] ?? []), ...(options.ignore ?? [])].map(fold);
-    this.#ids = names.filter((name) => {
-      const folded = fold(name);
-      if (taken.includes(folded) || this.#spellings.has(folded)) return false;
-      return ROW_NUMBER.test(folded) ? name !== '' || sample(name).some(Boolean) : looksLikeId(name, sample);
+    const ids = names.filter((name) => {
+      if (taken.includes(fold(name))) return false;
+      return ROW_NUMBER.test(fold(name)) ? name !== '' || sample(name).some(Boolean) : looksLikeId(name, sample);
     });
-    const unsure = options.onlyKnown
-      ? []
-      : this.#ids.filter((name) => !ROW_NUMBER.test(fold(name)) && !POSITION.test(name));
-    this.recurringIds = unsure.map((name) => new RecurringId(name, options.onNote));
-    if (this.#ids.length > 0 && !options.onlyKnown) {
-      options.onNote?.(`left out as row ids: ${quoteAll(this.#ids)} (--keep makes one an input)`);
+    this.#rowNumbers = ids.filter(
+      (name) => (ROW_NUMBER.test(fold(name)) || POSITION.test(name)) && !this.#spellings.has(fold(name)),
+    );
+    this.#id = ids.find(Boolean) ?? ids[0];
+    if (this.#rowNumbers.length > 0 && !options.onlyKnown) {
+      options.onNote?.(`left out as row ids: ${quoteAll(this.#rowNumbers)} (--keep makes one an input)`);
     }
   }
 
   /** A table has one list of names; JSON records can each have their own. */
   assign(names: readonly string[]): Assignment {
-    const { ignore = [], truth, id = this.#ids.find(Boolean) ?? this.#ids[0], onlyKnown } = this.#options;
+    const { ignore = [], truth, id = this.#id, onlyKnown } = this.#options;
+    const named = Object.values(findRoles(names, this.#options));
     const roleAt = findRoles(names, { ...this.#options, id });
-    const leftOut = new Set([...Object.values(roleAt), ...[...ignore, ...this.#ids].map((n) => findName(names, n))]);
+    const leftOut = new Set([...named, ...[...ignore, ...this.#rowNumbers].map((name) => findName(names, name))]);
     const used = new Set(names);
     const inputs = names.map((name, at) => {
       if (leftOut.has(at) || name === '' || (truth !== undefined && fold(name) === fold(truth))) return null;
@@ -116,7 +115,10 @@ export class Columns {
     const added = [...present].filter((name) => name !== null).filter((name) => !this.#known.has(name));
     if (known.length > 0 && added.length > 0) onNote?.(`the columns ${quoteAll(added)} are new inputs to the model`);
     if (absent.length === 0) return;
-    if (absent.length < known.length) return onNote?.(`the model's inputs ${quoteAll(absent)} are absent here`);
+    const unknown = this.#options.onlyKnown ? names.filter((name) => name && !this.#spellings.has(fold(name))) : [];
+    const others = unknown.length > 0 ? `, and it does not know ${quoteAll(unknown)}` : '';
+    if (absent.length < known.length)
+      return onNote?.(`the model's inputs ${quoteAll(absent)} are absent here${others}`);
     throw new InputError(`none of the model's inputs (${quoteAll(known)}) is among the columns ${quoteAll(names)}`);
   }
 

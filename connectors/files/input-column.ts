@@ -1,5 +1,6 @@
 import { InputError } from '../../src/errors.ts';
-import { type CellReader, clean, detach, holdsText, LIKE_A_NUMBER, plainText, type Value } from './cells.ts';
+import { losesDigits } from '../../src/features/values/numbers.ts';
+import { type CellReader, clean, detach, holdsText, LIKE_A_NUMBER, composed, type Value } from './cells.ts';
 import { fold } from './columns.ts';
 import { quote } from './errors.ts';
 import { Spellings } from './spellings.ts';
@@ -33,7 +34,8 @@ export class InputColumn {
     this.#spellings = options.exactSpelling ? undefined : new Spellings(name, filled, options.onNote);
     const numeric = filled.filter((cell) => LIKE_A_NUMBER.test(cell));
     this.#expectsNumbers = !this.#isString && numeric.length > filled.length / 2;
-    this.looksNumeric = this.#expectsNumbers || (!this.#isString && filled.length === 0);
+    this.looksNumeric =
+      (this.#expectsNumbers && !numeric.some(losesDigits)) || (!this.#isString && filled.length === 0);
     if (filled.length > 0) this.#holdsText = !this.#expectsNumbers && holdsText(filled, options);
     const serial =
       this.#expectsNumbers &&
@@ -69,7 +71,7 @@ export class InputColumn {
 
   #type(text: string, line: number): Value {
     // pandas writes the code 12 as 12.0 once its column has a gap.
-    if (this.#isString) return this.#cells.isGap(text) ? null : plainText(text).replace(/^(-?\d+)\.0$/, '$1');
+    if (this.#isString) return this.#cells.isGap(text) ? null : composed(text).replace(/^(-?\d+)\.0$/, '$1');
     let value: Value;
     try {
       value = this.#cells.value(this.#withoutOwnUnit(text), this.#holdsText);
@@ -77,8 +79,9 @@ export class InputColumn {
       if (!(error instanceof InputError)) throw error;
       throw new InputError(`in column ${quote(this.name)}, ${error.message}`, { cause: error });
     }
-    if (typeof value === 'string') this.#holdsText ??= true;
-    if (typeof value === 'string' && this.#expectsNumbers) {
+    if (typeof value !== 'string' || losesDigits(value)) return value;
+    this.#holdsText ??= true;
+    if (this.#expectsNumbers) {
       this.#expectsNumbers = false;
       this.#onNote?.(
         `line ${line}: ${quote(text)} in column ${quote(this.name)} is not a number. Such cells are read as categories, ` +

@@ -32,10 +32,8 @@ export class JsonLinesParser implements RowParser {
         format: 'jsonl',
         header: ['record'],
         cells: (row) => [row.text.trim()],
-        read: ({ text, line }, annotations) =>
-          text[0] !== '{' && NO_RECORD.test(text)
-            ? undefined
-            : this.#records.read(parseRecord(text), line, annotations),
+        read: ({ text }, annotations) =>
+          text[0] !== '{' && NO_RECORD.test(text) ? undefined : this.#records.read(parseRecord(text), annotations),
       });
     }
   }

@@ -1,7 +1,7 @@
 import { InputError } from '../../src/errors.ts';
 import type { Features } from '../../src/types.ts';
 import { noAnnotations } from './annotations.ts';
-import type { Scan } from './scan.ts';
+import { type Scan, Use } from './scan.ts';
 import { splitRows } from './split.ts';
 import type { TableColumns } from './table-columns.ts';
 import type { Batch, TextBlock } from './types.ts';
@@ -31,7 +31,7 @@ function readOddCells({ text, line }: TextBlock, { values, odd }: Scan, table: T
 
 function annotate({ text, line }: TextBlock, { values, bounds }: Scan, table: TableColumns): Batch | undefined {
   const { header, delimiter, inputNames: columns } = table;
-  const others = table.inputs.flatMap((input, at) => (input ? [] : [at]));
+  const others = [...table.uses.keys()].filter((at) => table.uses[at] !== Use.Number);
   const stride = 1 + 2 * others.length;
   const cells = (row: number): string[] => {
     const source = text.slice(bounds[row * stride], bounds[(row + 1) * stride]);
@@ -55,9 +55,8 @@ function annotate({ text, line }: TextBlock, { values, bounds }: Scan, table: Ta
     for (let i = 0, at = row * stride + 1; i < others.length; i++, at += 2) {
       otherCells[others[i]] = text.slice(bounds[at], bounds[at + 1]);
     }
-    table.annotate(annotations, otherCells, line + row);
+    table.annotate(annotations, otherCells);
     lines.push(line + row);
   }
-  if (table.hasRecurringInput) return undefined;
   return { format: 'table', header, lines, ...annotations, numeric: { columns, values }, features, cells };
 }

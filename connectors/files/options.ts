@@ -63,11 +63,6 @@ export const READ_OPTIONS: OptionTable<ReadOptions> = {
     flag: '--no-header',
     help: 'take the first row for names; the columns are then 1, 2, 3...',
   },
-  parseStrings: {
-    check: aBoolean,
-    flag: '--parse-strings',
-    help: 'read numbers and dates in the strings of JSON or Parquet records',
-  },
   exactSpelling: {
     check: aBoolean,
     flag: '--exact-spelling',

@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { type AsyncBuffer, asyncBufferFromFile, parquetScan, parquetSchema } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { InputError } from '../../src/errors.ts';
+import { plainValue } from '../../src/features/values/plain.ts';
 import { toText } from './annotations.ts';
 import { toBatches } from './batches.ts';
 import type { Bytes, Source } from './bytes.ts';
@@ -43,7 +44,7 @@ export async function* readParquet(
       format: 'table',
       header,
       cells: ({ values }) => values.map((value) => (typeof value === 'string' ? value : toText(value))),
-      read: (row, annotations) => records.read(toRecord(row), row.line, annotations),
+      read: (row, annotations) => records.read(toRecord(row), annotations),
     });
   };
 
@@ -51,7 +52,7 @@ export async function* readParquet(
   for (const range of scan.ranges) {
     const columns = await decoding(() => Promise.all(header.map((column) => scan.readColumn({ column, ...range }))));
     for (let row = range.rowStart; row < range.rowEnd; row++) {
-      rows.push({ line: row + 1, values: columns.map((column) => plain(column[row - range.rowStart])) });
+      rows.push({ line: row + 1, values: columns.map((column) => plainValue(column[row - range.rowStart]) ?? null) });
       if (rows.length < BATCH_ROWS) continue;
       yield batchesOf(rows);
       rows = [];
@@ -83,9 +84,4 @@ function checkLabelColumn(header: readonly string[], { label }: ReadOptions): vo
   if (label === undefined || [label, label.split('.')[0], 'features'].some((name) => findName(header, name) >= 0))
     return;
   throw missingColumn(label, header, 'label');
-}
-
-/** A 64-bit integer is a number where that is exact. */
-function plain(value: unknown): unknown {
-  return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : (value ?? null);
 }

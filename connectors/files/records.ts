@@ -1,10 +1,9 @@
+import { plainValue } from '../../src/features/values/plain.ts';
 import type { Features } from '../../src/types.ts';
-import { AnnotationReader, toText } from './annotations.ts';
+import { AnnotationReader } from './annotations.ts';
 import { CellReader, clean, holdsText } from './cells.ts';
 import { type Assignment, Columns, findName, findRoles, missingColumn, ROLES, type Role } from './columns.ts';
-import { quote } from './errors.ts';
-import { type FileRecord, hoist } from './paths.ts';
-import type { RecurringId } from './recurring-id.ts';
+import { type FileRecord, hoisted } from './paths.ts';
 import type { Annotations, ReadOptions } from './types.ts';
 
 /** The rows from which a file's layout is settled. A fixed number, so that a file and a pipe are read alike. */
@@ -31,17 +30,19 @@ export class RecordReader {
 
   /** The roles that are named by a path into nested records. */
   readonly #paths: string[];
-  readonly #recurring: readonly RecurringId[];
+  /** Strings go to the model as they are, unless the options say how this file spells its numbers, dates or gaps. */
+  readonly #readsStrings: boolean;
   readonly #textInputs: ReadonlySet<string | null>;
 
-  constructor(sample: readonly FileRecord[], options: ReadOptions) {
+  constructor(first: readonly FileRecord[], options: ReadOptions) {
     this.#paths = ROLES.flatMap((role) => options[role] ?? []).filter((name) => name.includes('.'));
-    for (const record of sample) for (const path of this.#paths) hoist(record, path);
+    const sample = first.map((record) => hoisted(record, this.#paths));
+    this.#readsStrings = (options.decimal ?? options.dates ?? options.missing) !== undefined;
     const inputs = sample.map((record) => (isEvent(record) ? record.features : record));
     const names = keysOf(inputs.filter((record) => !Array.isArray(record)));
     const eventKeys = keysOf(sample.filter(isEvent));
     const column = (name: string): unknown[] =>
-      inputs.flatMap((record) => (Object.hasOwn(record, name) ? (record[name] ?? []) : []));
+      inputs.flatMap((record) => (Object.hasOwn(record, name) ? (plainValue(record[name]) ?? []) : []));
     if (sample.length > 0) checkNames(names, eventKeys, options);
 
     const eventRoles = Object.fromEntries(ROLES.map((role) => [role, options[role] ?? EVENT_KEYS[role]]));
@@ -53,12 +54,11 @@ export class RecordReader {
     if (names.length > 0) columns.checkInputs(names);
     const inner = columns.assign(names);
 
-    const strings = (options.parseStrings ? names : []).map((name) =>
+    const strings = (this.#readsStrings ? names : []).map((name) =>
       column(name).filter((value) => typeof value === 'string'),
     );
     const isText = strings.map((cells) => holdsText(cells, options));
     this.#textInputs = new Set(inner.inputs.filter((_, at) => isText[at]));
-    this.#recurring = columns.recurringIds;
     this.#options = options;
     this.#cells = new CellReader(options, strings.filter((_, at) => !isText[at]).flat(), ',');
     this.#annotations = new AnnotationReader(this.#cells, options);
@@ -69,12 +69,11 @@ export class RecordReader {
       const mayCome = eventKeys.length > 0 && role !== 'id' && role in EVENT_KEYS;
       if (mayCome || (options[role] ?? outer[role] ?? inner.roleAt[role]) !== undefined) this.#picked[role] = at;
     }
-    for (const [at, name] of inner.inputs.entries()) if (name) this.#noteStrings(name, column(names[at]));
   }
 
   /** The record is used up. */
-  read(record: FileRecord, line: number, annotations: Annotations): Features {
-    for (const path of this.#paths) hoist(record, path);
+  read(given: FileRecord, annotations: Annotations): Features {
+    const record = hoisted(given, this.#paths);
     const inputs = isEvent(record) ? record.features : record;
     const keys = Array.isArray(inputs) ? [] : Object.keys(inputs);
     const { roleAt, inputs: names } = this.#flat(keys);
@@ -86,56 +85,23 @@ export class RecordReader {
       for (const [at, role] of ROLES.entries())
         if (outer[role] !== undefined) picked[at] = record[outerKeys[outer[role]]];
     }
-    this.#annotations.add(annotations, picked, this.#picked);
-    if (Array.isArray(inputs)) return inputs;
-    return this.#select(
-      inputs,
-      keys,
-      this.#recurring.length > 0 ? this.#withRecurring(inputs, keys, names, line) : names,
-    );
-  }
-
-  #withRecurring(
-    record: FileRecord,
-    keys: readonly string[],
-    names: Assignment['inputs'],
-    line: number,
-  ): Assignment['inputs'] {
-    let all = names;
-    for (const id of this.#recurring) {
-      const at = keys.indexOf(id.name);
-      if (at < 0) continue;
-      if (line > id.until) all = all.with(at, id.name);
-      else id.see(toText(record[id.name]), line);
-    }
-    return all;
+    this.#annotations.add(annotations, picked.map(plainValue), this.#picked);
+    return Array.isArray(inputs) ? inputs : this.#select(inputs, keys, names);
   }
 
   /** Changes the record in place, since a copy costs nearly as much as parsing it. What is no input becomes a gap. */
   #select(record: FileRecord, keys: readonly string[], names: Assignment['inputs']): FileRecord {
-    const { parseStrings, strings } = this.#options;
+    const { strings } = this.#options;
     for (let at = 0; at < keys.length; at++) {
       const name = names[at];
-      if (name === keys[at] && !parseStrings) continue;
+      if (name === keys[at] && !this.#readsStrings) continue;
       const value = record[keys[at]];
       record[keys[at]] = null;
       if (name === null) continue;
-      const parse = parseStrings && typeof value === 'string' && !strings?.includes(name);
+      const parse = this.#readsStrings && typeof value === 'string' && !strings?.includes(name);
       record[name] = parse ? this.#cells.value(clean(value), this.#textInputs.has(name)) : value;
     }
     return record;
-  }
-
-  /** The file says what type each value has, and the class takes it at its word, so the command does too. */
-  #noteStrings(name: string, values: unknown[]): void {
-    const { parseStrings, strings, onNote } = this.#options;
-    if (parseStrings || strings?.includes(name)) return;
-    const texts = values.filter((value) => typeof value === 'string');
-    const typed = texts.filter((text) => /^-?\d[\d.,]*$|^\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}(?:$|[T ]\d)/.test(text));
-    if (typed.length <= texts.length / 2) return;
-    onNote?.(
-      `${quote(name)} holds strings such as ${quote(typed[0])}, which are categories (--parse-strings reads them as numbers and dates)`,
-    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { plainText } from './cells.ts';
+import { composed } from './cells.ts';
 import { quote } from './errors.ts';
 import type { ReadOptions } from './types.ts';
 
@@ -16,7 +16,7 @@ export class Spellings {
   constructor(column: string, sample: readonly string[], onNote: ReadOptions['onNote']) {
     this.#column = column;
     this.#onNote = onNote;
-    for (const text of sample.filter((cell) => /^\D./.test(cell)).map(plainText)) {
+    for (const text of sample.filter((cell) => /^\D./.test(cell)).map(composed)) {
       this.#counts.set(text, this.#count(text) + 1);
       const rival = this.#commonest.get(text.toLowerCase());
       if (rival === undefined || this.#count(text) > this.#count(rival)) this.#commonest.set(text.toLowerCase(), text);

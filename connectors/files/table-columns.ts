@@ -5,7 +5,7 @@ import { type Assignment, Columns, findName, missingColumn, ROLES } from './colu
 import { quoteAll } from './errors.ts';
 import { InputColumn } from './input-column.ts';
 import type { TableLayout } from './layout.ts';
-import type { RecurringId } from './recurring-id.ts';
+import { Use } from './scan.ts';
 import type { Annotations, ReadOptions } from './types.ts';
 
 const COMMENT = /^(?:#|```)/;
@@ -18,7 +18,8 @@ export class TableColumns {
   /** By position; undefined where the column is no input. */
   readonly inputs: readonly (InputColumn | undefined)[];
   readonly inputNames: readonly string[];
-  readonly #recurring: readonly { id: RecurringId; at: number; input: InputColumn }[];
+  /** By position, what the scanner is to give of each column. */
+  readonly uses: Uint8Array;
   readonly #hasHeader: boolean;
   readonly #annotations: AnnotationReader;
   readonly #roleAt: Assignment['roleAt'];
@@ -46,10 +47,9 @@ export class TableColumns {
     this.inputs = names.map((name, at) =>
       name === null ? undefined : new InputColumn(name, sampleAt(at), this.cells, options),
     );
-    this.#recurring = columns.recurringIds.map((id) => {
-      const at = header.indexOf(id.name);
-      return { id, at, input: new InputColumn(id.name, sampleAt(at), this.cells, options) };
-    });
+    this.uses = Uint8Array.from(names, (name, at) =>
+      name === null ? Use.Text : at === roleAt.id ? Use.Both : Use.Number,
+    );
     this.#hasHeader = options.header !== false;
     this.#annotations = new AnnotationReader(this.cells, options);
     this.#roleAt = roleAt;
@@ -61,18 +61,8 @@ export class TableColumns {
     return { ...this.#blank };
   }
 
-  annotate(into: Annotations, cells: readonly string[], line: number): void {
+  annotate(into: Annotations, cells: readonly string[]): void {
     this.#annotations.add(into, cells, this.#roleAt);
-    for (const { id, at } of this.#recurring) id.see(cells[at], line);
-  }
-
-  /** Whether a column that was left out as an id has become an input, which `inputs` does not list. */
-  get hasRecurringInput(): boolean {
-    return this.#recurring.some(({ id }) => id.until < Infinity);
-  }
-
-  addRecurringInputs(record: Record<string, Value>, cells: readonly string[], line: number): void {
-    for (const { id, at, input } of this.#recurring) if (line > id.until) record[id.name] = input.read(cells[at], line);
   }
 
   /** An empty row, a comment, or the header again, as `cat` leaves it between two files. */

@@ -35,13 +35,12 @@ export class TableParser implements RowParser {
 
   async parse(whole: TextBlock): Promise<Iterable<Batch | RowError>> {
     const block = fromLine(whole, this.#firstLine);
-    const { delimiter, cells, inputs } = this.#table;
-    const scanner = this.#table.hasRecurringInput ? undefined : this.#scanner;
-    const scan = await scanner?.scan({
+    const { delimiter, cells, uses } = this.#table;
+    const scan = await this.#scanner?.scan({
       text: block.text,
       delimiter,
       decimal: cells.decimal,
-      isInput: Uint8Array.from(inputs, (input) => Number(input !== undefined)),
+      uses,
     });
     return this.#read(block, scan);
   }
@@ -84,7 +83,7 @@ export class TableParser implements RowParser {
       read: (row, annotations) => {
         if (this.#table.isFiller(row.cells)) return undefined;
         const record = this.#toRecord(row);
-        this.#table.annotate(annotations, row.cells, row.line);
+        this.#table.annotate(annotations, row.cells);
         return record;
       },
     });
@@ -113,7 +112,6 @@ export class TableParser implements RowParser {
       const input = inputs[at];
       if (input) record[input.name] = input.read(cells[at], line);
     }
-    this.#table.addRecurringInputs(record, cells, line);
     return record;
   }
 }

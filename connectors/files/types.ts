@@ -17,11 +17,11 @@ export interface ReadOptions {
   source?: string;
   /** The column that holds, for rows picked at random and checked, the label that they had carried. */
   auditOf?: string;
-  /** The column that identifies a row. By default it is found by its name. */
+  /** The column that identifies a row, which is then no input. By default it is found by its name. */
   id?: string;
   /** Columns to leave out. */
   ignore?: readonly string[];
-  /** Columns that are inputs although they look like row ids. */
+  /** Columns that are inputs although they are named like row numbers, as `id` is. */
   keep?: readonly string[];
   /** Columns whose cells stay strings, however they look. */
   strings?: readonly string[];
@@ -44,8 +44,6 @@ export interface ReadOptions {
   dates?: DateOrder;
   /** False for a table without a header, whose columns are then named 1, 2, 3... True for one whose names look like values. */
   header?: boolean;
-  /** Read the strings of JSON records as a table's cells are read, so that they can be numbers and dates. */
-  parseStrings?: boolean;
   /** When a pipe is slow, settle the layout on the rows so far instead of waiting for a full sample. */
   eager?: boolean;
   /** Ends the reading, without an error, after the last whole row. */

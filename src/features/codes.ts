@@ -1,5 +1,5 @@
 import type { Arena, Table } from '../kernels/arena.ts';
-import { CodesStruct } from '../kernels/binary.ts';
+import { CodesStruct, type ScalingStruct } from '../kernels/binary.ts';
 import type { Schema } from './schema.ts';
 
 /** Crosses and trees read this many of a record's columns. */
@@ -13,11 +13,16 @@ export class Codes {
   readonly #categories: Table<Int32Array>;
   #hasCategories = false;
 
-  constructor(arena: Arena, raw: Table<Float64Array>) {
+  constructor(arena: Arena, scaling: ScalingStruct) {
     this.row = arena.table(Int32Array, 1, 0);
     this.#inputs = arena.table(Int32Array, 1, 0);
     this.#categories = arena.table(Int32Array, 1, 0);
-    this.struct = arena.struct(CodesStruct, { raw, row: this.row, inputs: this.#inputs, categories: this.#categories });
+    this.struct = arena.struct(CodesStruct, {
+      scaling,
+      row: this.row,
+      inputs: this.#inputs,
+      categories: this.#categories,
+    });
   }
 
   get columns(): number {

@@ -65,7 +65,7 @@ export class Encoder implements ValueSink {
     this.#walker = new RecordWalker(this.#fields, this);
     this.tokens = new Tokens(arena);
     this.grams = new Grams(arena);
-    this.codes = new Codes(arena, this.raw);
+    this.codes = new Codes(arena, this.scaler.struct);
     this.inputs = this.scaler.scaled;
     this.watch = new InputWatch(arena, this.#fields, this.schema, this.tokens.vocabulary);
   }

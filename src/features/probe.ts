@@ -10,6 +10,10 @@ const MOST_LABELS_A_VALUE = 32;
 /** So few values are told apart well enough as numbers. */
 const FEW_VALUES = { most: 4, after: 256 };
 const ONE_OFF = { share: 0.99, after: 1000 };
+/** Such a name spares the wait for evidence from the labels. */
+const CODE_NAME = /(?:^|[^a-z])(?:ids?|codes?|key|zip|zipcode|postcode|sku|mcc)(?:\.\d+)?$/i;
+const CAMEL_CASE_CODE = /[a-z](?:Ids?|ID|Codes?|Key)(?:\.\d+)?$/;
+const FEWEST_REPEATS = 4;
 const UNIX_SHARE = 0.9;
 const SENTENCE_SHARE = 0.1;
 
@@ -23,8 +27,9 @@ export class Probe {
     nextReview: FIRST_REVIEW,
     positives: 0,
     unixTimes: 0,
-    wholes: 0,
+    candidates: 0,
     kept: 0,
+    words: 0,
     sentences: 0,
     novelties: 0,
   };
@@ -42,9 +47,9 @@ export class Probe {
 
   /** Whether more values could still change its verdict. */
   get isUndecided(): boolean {
-    const { values, wholes, novelties } = this.#counts;
+    const { values, candidates, novelties } = this.#counts;
     const hasFewValues = values >= FEW_VALUES.after && this.#labelsByValue.size <= FEW_VALUES.most;
-    const mayBeCode = 2 * wholes > values && !hasFewValues;
+    const mayBeCode = 3 * candidates > values && !hasFewValues;
     return mayBeCode || (values < ONE_OFF.after && novelties >= ONE_OFF.share * values);
   }
 
@@ -52,20 +57,23 @@ export class Probe {
   add(kind: Kind, value: number, label: number): boolean {
     const counts = this.#counts;
     if (kind === Kind.Number || kind === Kind.UnixTime) this.#addNumber(value, label);
+    else counts.words++;
     counts.sentences += Number(kind === Kind.Sentence);
     counts.novelties += Number(kind === Kind.NewCategory);
     if (++counts.values < counts.nextReview) return false;
-    counts.nextReview = Math.ceil(1.5 * counts.values);
+    counts.nextReview = Math.ceil(1.3 * counts.values);
     return true;
   }
 
   /** The readings that its values so far call for. */
-  verdict(): number {
-    const { values, positives, unixTimes, sentences, novelties } = this.#counts;
+  verdict(name: string): number {
+    const { values, candidates, kept, positives, unixTimes, sentences, novelties } = this.#counts;
     const isTime = unixTimes >= Math.max(FIRST_REVIEW / 2, UNIX_SHARE * positives);
     const isOneOff = values >= ONE_OFF.after && novelties >= ONE_OFF.share * values;
+    const recurs = kept - this.#labelsByValue.size >= FEWEST_REPEATS && 3 * candidates > values;
+    const isCode = recurs && (CODE_NAME.test(name) || CAMEL_CASE_CODE.test(name) || zigzags(this.#labelsByValue));
     return (
-      (zigzags(this.#labelsByValue) ? Reading.Code : 0) |
+      (isCode ? Reading.Code : 0) |
       (isTime ? Reading.Time : 0) |
       (sentences > SENTENCE_SHARE * values ? Reading.Text : 0) |
       (isOneOff ? Reading.OneOff : 0)
@@ -91,8 +99,9 @@ export class Probe {
     const counts = this.#counts;
     counts.positives += Number(value > 0);
     counts.unixTimes += Number(unixUnit(value) > 0);
-    if (!Number.isInteger(value)) return;
-    counts.wholes++;
+    // Among words, such as V45, 250.1 may be a code too.
+    if (!Number.isInteger(value) && counts.words === 0) return;
+    counts.candidates++;
     this.#keep(value, label);
   }
 

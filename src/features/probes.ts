@@ -75,8 +75,9 @@ export class Probes {
   }
 
   #review(probe: Probe, isLast: boolean): void {
-    const readings = probe.verdict();
-    this.#schema.addReadings(this.#schema.keys[probe.column], readings);
+    const key = this.#schema.keys[probe.column];
+    const readings = probe.verdict(key);
+    this.#schema.addReadings(key, readings);
     if (!isLast && !(readings & Reading.Code)) return;
     this.#open.delete(probe.column);
     this.#done.add(probe.column);

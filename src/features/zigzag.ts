@@ -2,8 +2,10 @@
 // a code each value differs from both its neighbours, and in the same direction.
 
 /** In standard errors: the first as chance would spread the sum, and the second as its own terms do. */
-const EVIDENCE = 4.5;
-const BREADTH = 1.5;
+const EVIDENCE = 5;
+const BREADTH = 2;
+/** Rare values are compared with several neighbours on each side, until these have so many labels. */
+const NEIGHBOURS = 12;
 
 /** How many pairs of labels agree, one from each list. */
 function matches(a: readonly number[], b: readonly number[]): number {
@@ -14,6 +16,12 @@ function matches(a: readonly number[], b: readonly number[]): number {
 
 function agreement(a: readonly number[], b: readonly number[]): number {
   return matches(a, b) / (a.length * b.length);
+}
+
+function neighbours(groups: readonly (readonly number[])[], of: number, step: number): number[] {
+  const labels: number[] = [];
+  for (let at = of + step; groups[at] && labels.length < NEIGHBOURS; at += step) labels.push(...groups[at]);
+  return labels;
 }
 
 /** The variance of one pair's agreement, beyond what each label's own class explains. */
@@ -33,9 +41,10 @@ export function zigzags(labelsByValue: ReadonlyMap<number, readonly number[]>): 
   const groups = [...labelsByValue].sort(([a], [b]) => a - b).map(([, labels]) => labels);
   let [sum, squares, weights] = [0, 0, 0];
   for (let i = 1; i + 1 < groups.length; i++) {
-    const [below, own, above] = [groups[i - 1], groups[i], groups[i + 1]];
+    const own = groups[i];
+    if (own.length < 2) continue;
+    const [below, above] = [neighbours(groups, i, -1), neighbours(groups, i, 1)];
     const [l, n, r] = [below.length, own.length, above.length];
-    if (n < 2) continue;
     const within = (matches(own, own) - n) / (n * (n - 1));
     const bend = within - agreement(own, below) - agreement(own, above) + agreement(below, above);
     const weight = 1 / (2 / (n * (n - 1)) + 1 / (n * l) + 1 / (n * r) + 1 / (l * r));

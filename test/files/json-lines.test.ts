@@ -42,7 +42,7 @@ describe('JSON Lines', () => {
       { payload: { op: 'd', after: null } },
     );
     const options = { label: 'payload.after.outcome', id: 'payload.after.key', truth: 'payload.after.gold.0' };
-    const after = { key: null, amount: 1, Outcome: null, gold: [null] };
+    const after = { amount: 1, gold: [null] };
     expect((await read(content, options)).rows).toEqual([
       { line: 1, features: { payload: { op: 'c', after } }, label: true, id: 7, truth: false },
       { line: 2, features: { payload: { op: 'd', after: null } }, label: null, id: '', truth: null },
@@ -56,15 +56,17 @@ describe('JSON Lines', () => {
     ]);
   });
 
-  it('leaves strings as strings, with a note, unless told to parse them', async () => {
-    const content = lines({ x: '12.5', day: '2024-01-31', label: 'a' });
-    const plain = await read(content);
-    expect(plain.rows[0].features).toEqual({ x: '12.5', day: '2024-01-31' });
-    expect(plain.notes).toEqual([expect.stringContaining('--parse-strings'), expect.stringContaining('"day"')]);
-    expect((await read(content, { parseStrings: true })).rows[0].features).toEqual({
-      x: 12.5,
-      day: new Date('2024-01-31'),
-    });
+  it('leaves strings to the model, unless told how the file spells them', async () => {
+    const content = lines({ x: '1.234', day: '01/02/2024', gap: 'NA', label: 'a' });
+    const { rows, notes } = await read(content);
+    expect([rows[0].features, notes]).toEqual([{ x: '1.234', day: '01/02/2024', gap: 'NA' }, []]);
+    const told = await read(content, { decimal: ',', dates: 'dmy' });
+    expect(told.rows[0].features).toEqual({ x: 1234, day: new Date('2024-02-01') });
+  });
+
+  it('takes labels and ids out of their wrappers', async () => {
+    const content = lines({ _id: { $oid: '65a1b2c3' }, x: 1, label: { string: 'a' } });
+    expect((await read(content)).rows).toEqual([{ line: 1, id: '65a1b2c3', features: { x: 1 }, label: 'a' }]);
   });
 
   it('skips blank lines and comments, and takes any key', async () => {

@@ -51,7 +51,7 @@ describe('one odd cell in a column of text', () => {
     const sparse = `x,note,label\n${repeat(300, () => '1,,a\n')}1,call back,a\n1,1/2/14,a\n`;
     expect((await read(sparse)).rows.at(-1).features.note).toBe('1/2/14');
     const json = ['at home', 'Lyon', '1/2/14'].map((place) => `${JSON.stringify({ place, label: 'a' })}\n`).join('');
-    expect((await read(json, { parseStrings: true })).rows[2].features.place).toBe('1/2/14');
+    expect((await read(json, { decimal: '.' })).rows[2].features.place).toBe('1/2/14');
   });
 });
 
@@ -90,29 +90,20 @@ describe('columns that a model knows by number', () => {
 });
 
 describe('an id whose first values all differ', () => {
-  const record = (at: number) => ({ order_id: at, user_id: at % 500, index: at % 500, x: 1.5, label: 'a' });
-  const csv = `order_id,user_id,index,x,label\n${repeat(1000, (at) => `${Object.values(record(at)).join(',')}\n`)}`;
-  const json = repeat(1000, (at) => `${JSON.stringify(record(at))}\n`);
+  const record = (at: number) => ({ order_id: 1000 + at, user_id: at, index: at, x: 1.5, label: 'a' });
 
   it.each([
-    ['a table', csv],
-    ['JSON Lines', json],
-  ])('becomes an input in %s once they come again, at the same row however it is chunked', async (_, content) => {
-    for (const size of [Infinity, 300]) {
-      const { rows, notes } = await read(content, {}, size);
-      expect(rows.findIndex(({ features }) => 'user_id' in features)).toBe(540);
-      expect(rows[999]).toMatchObject({ id: expect.toSatisfy((id) => Number(id) === 999) });
-      expect([rows[999].features, notes[1]]).toEqual([
-        { user_id: 499, x: 1.5 },
-        expect.stringContaining('"user_id" come again'),
-      ]);
-    }
+    ['a table', `order_id,user_id,index,x,label\n${repeat(300, (at) => `${Object.values(record(at)).join(',')}\n`)}`],
+    ['JSON Lines', repeat(300, (at) => `${JSON.stringify(record(at))}\n`)],
+  ])('names the rows of %s, and is an input unless it is a position or is named as the id', async (_, content) => {
+    const last = async (options) =>
+      (await read(content, options)).rows.map(({ id, features }) => [Number(id), features])[299];
+    expect(await last({})).toEqual([1299, { order_id: 1299, user_id: 299, x: 1.5 }]);
+    expect(await last({ id: 'user_id', keep: ['index'] })).toEqual([299, { order_id: 1299, index: 299, x: 1.5 }]);
   });
 
-  it('stays out despite a few duplicated rows', async () => {
-    const { rows } = await read(
-      `order_id,x,label\n${repeat(5000, (at) => `${at > 300 && at % 20 === 0 ? at - 1 : at},1,a\n`)}`,
-    );
-    expect(rows.at(-1).features).toEqual({ x: 1 });
+  it('keeps every digit of a long one, wherever in a table it first comes', async () => {
+    const { rows, notes } = await read(`card,label\n${repeat(300, () => '1.5,a\n')}9007199254740993,a\n`);
+    expect([rows[300].features, notes]).toEqual([{ card: '9007199254740993' }, []]);
   });
 });

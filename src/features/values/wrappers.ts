@@ -6,7 +6,7 @@ export type PlainRecord = Record<string, unknown>;
 
 const LONGEST_INTEGER = 16;
 const LONGEST_DIGEST = 64;
-const BASE64_DECIMAL = /^(?!\d+$)(?:[\w+/]{4}){0,15}[\w+/]{2}(?:==|[\w+/][\w+/=])$/;
+const BASE64_DECIMAL = /^(?!\d+$|[a-z]+$)(?:[\w+/]{4}){0,15}[\w+/]{2}(?:==|[\w+/][\w+/=])$/;
 /** Seconds below this are a Protobuf Duration, which has the fields of a Timestamp. */
 const FIRST_TIMESTAMP = 1e8;
 

@@ -1,3 +1,4 @@
+import { isCounter, Scaling } from './scaling';
 import { Table } from './table';
 
 /** The code of a gap. Every number's is higher, read as unsigned. */
@@ -11,8 +12,7 @@ export const STRING_CODE = 1;
  */
 @unmanaged
 export class Codes {
-  /** Float64 numbers by input, with NaN for a gap. */
-  raw: Table;
+  scaling: Scaling;
   /** For each column, its numeric input or -1, and the hash of its category value or 0. */
   inputs: Table;
   categories: Table;
@@ -24,7 +24,7 @@ export class Codes {
 }
 
 export function readCodes(codes: Codes): void {
-  const raw = codes.raw.data,
+  const raw = codes.scaling.raw.data,
     inputs = codes.inputs.data,
     categories = codes.categories.data,
     row = codes.row.data;
@@ -33,7 +33,8 @@ export function readCodes(codes: Codes): void {
     let code = load<i32>(categories + at);
     if (input >= 0) {
       const value = load<f64>(raw + ((<usize>input) << 3)),
-        high = <i32>(reinterpret<u64>(value) >> 32),
+        // A cut in a counter only parts the past from the present.
+        high = select(0, <i32>(reinterpret<u64>(value) >> 32), isCounter(codes.scaling, input)),
         size = high & 0x7fffffff;
       const absent = select(STRING_CODE, GAP_CODE, code !== 0);
       code = select(select(-size, size, high < 0) ^ 0x80000000, absent, value === value);

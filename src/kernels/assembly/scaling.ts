@@ -49,6 +49,13 @@ export class Scaling {
   records: f64;
 }
 
+/** Whether an input only ever rises or falls, and has faded out for that. A constant has no gain either, but no offset. */
+// @inline
+export function isCounter(scaling: Scaling, input: i32): bool {
+  const stats = scaling.statistics;
+  return stats.get64(Stat.Gain, input) === 0 && abs(stats.get64(Stat.Offset, input)) >= TREND_TO;
+}
+
 /** Standardises a raw row, gaps becoming zero, and compresses the tails. */
 export function scaleInputs(scaling: Scaling): void {
   const raw = scaling.raw.data,
