@@ -3,7 +3,7 @@ import { OnlineClassifier } from 'hrvfl';
 import { learnOnline, pickForReview } from 'hrvfl/rxjs';
 import { from, map } from 'rxjs';
 import { type Example, shuffled, uniform } from './cases.ts';
-import { accuracyOn, points } from './labels/common.ts';
+import { accuracyOn, overSeeds, points } from './labels/common.ts';
 import { REALLY_NOISY, reallyNoisy } from './labels/real-noise.ts';
 import { benchArguments } from './prequential.ts';
 import { mean, percent, table } from './table.ts';
@@ -41,6 +41,18 @@ function reviewed(rows: readonly Example[], seed: number, rounds: number, plan?:
   return model;
 }
 
+/** What the audits of a review report, beside the real figures. */
+function auditRow(name: string, rounds: number): (string | number)[] {
+  const [training, test] = reallyNoisy(folder, name);
+  const wrong = mean(training.map(({ label, truth }) => Number(label !== truth)));
+  const figures = overSeeds({ folder, seeds }, (seed) => {
+    const model = reviewed(shuffled(training, uniform(seed)), seed, rounds, { share: 0.1, auditShare: 0.5 });
+    const { noiseRate, accuracy } = model.stats().audit ?? {};
+    return [wrong, noiseRate?.estimate ?? Number.NaN, accuracyOn(model, test), accuracy?.estimate ?? Number.NaN];
+  });
+  return [name, rounds, ...figures.map(percent)];
+}
+
 const rows = REALLY_NOISY.flatMap((name) => {
   const [training, test] = reallyNoisy(folder, name);
   const accuracies = (rounds: number, plan?: Plan): number[] =>
@@ -54,3 +66,5 @@ const rows = REALLY_NOISY.flatMap((name) => {
   });
 });
 console.log(table(['set', 'rounds', 'no review', ...Object.keys(PLANS)], rows));
+const audits = REALLY_NOISY.flatMap((name) => [10, 1].map((rounds) => auditRow(name, rounds)));
+console.log(`\n${table(['set', 'rounds', 'wrong labels', 'reported', 'accuracy', 'reported'], audits)}`);

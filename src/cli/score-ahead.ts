@@ -7,10 +7,10 @@ import type { ScoreSummary } from '../stream/scores.ts';
 import type { Label, Predictions } from '../types.ts';
 
 const FIRST_STRETCH = 500;
-const SHORTEST_STRETCH = 1000;
-/** Each stretch is this share of the rows before it, so a run of any length freezes the model a few dozen times. */
-const GROWTH = 0.25;
-const SAMPLED_IN_STRETCH = 1000;
+const SHORTEST_STRETCH = 2000;
+/** Each stretch is this share of the rows before it, so a run of any length freezes the model only a dozen or two times. */
+const GROWTH = 0.5;
+const SAMPLED_IN_STRETCH = 500;
 /** Labels come in runs if repeating the last one mends this share of a blind guess's mistakes, beyond any luck. */
 const RUNS = { leastGain: 0.02, deviations: 4 };
 
