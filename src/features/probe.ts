@@ -27,7 +27,7 @@ export class Probe {
     nextReview: FIRST_REVIEW,
     positives: 0,
     unixTimes: 0,
-    candidates: 0,
+    wholes: 0,
     kept: 0,
     words: 0,
     sentences: 0,
@@ -47,9 +47,9 @@ export class Probe {
 
   /** Whether more values could still change its verdict. */
   get isUndecided(): boolean {
-    const { values, candidates, novelties } = this.#counts;
+    const { values, novelties } = this.#counts;
     const hasFewValues = values >= FEW_VALUES.after && this.#labelsByValue.size <= FEW_VALUES.most;
-    const mayBeCode = 3 * candidates > values && !hasFewValues;
+    const mayBeCode = this.#looksLikeCodes && !hasFewValues;
     return mayBeCode || (values < ONE_OFF.after && novelties >= ONE_OFF.share * values);
   }
 
@@ -67,10 +67,10 @@ export class Probe {
 
   /** The readings that its values so far call for. */
   verdict(name: string): number {
-    const { values, candidates, kept, positives, unixTimes, sentences, novelties } = this.#counts;
+    const { values, kept, positives, unixTimes, sentences, novelties } = this.#counts;
     const isTime = unixTimes >= Math.max(FIRST_REVIEW / 2, UNIX_SHARE * positives);
     const isOneOff = values >= ONE_OFF.after && novelties >= ONE_OFF.share * values;
-    const recurs = kept - this.#labelsByValue.size >= FEWEST_REPEATS && 3 * candidates > values;
+    const recurs = kept - this.#labelsByValue.size >= FEWEST_REPEATS && this.#looksLikeCodes;
     const isCode = recurs && (CODE_NAME.test(name) || CAMEL_CASE_CODE.test(name) || zigzags(this.#labelsByValue));
     return (
       (isCode ? Reading.Code : 0) |
@@ -95,13 +95,17 @@ export class Probe {
     return probe;
   }
 
+  /** Codes are whole, except among words: 250.1 may be one beside V45. */
+  get #looksLikeCodes(): boolean {
+    const { values, wholes, words, kept } = this.#counts;
+    return 2 * wholes > values || (kept > 0 && words > 0);
+  }
+
   #addNumber(value: number, label: number): void {
     const counts = this.#counts;
     counts.positives += Number(value > 0);
     counts.unixTimes += Number(unixUnit(value) > 0);
-    // Among words, such as V45, 250.1 may be a code too.
-    if (!Number.isInteger(value) && counts.words === 0) return;
-    counts.candidates++;
+    counts.wholes += Number(Number.isInteger(value));
     this.#keep(value, label);
   }
 

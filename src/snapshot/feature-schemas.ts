@@ -25,7 +25,7 @@ const SavedProbe = v.strictObject({
   until: count,
   counts: v.strictObject(
     v.entriesFromList(
-      ['values', 'nextReview', 'positives', 'unixTimes', 'candidates', 'kept', 'words', 'sentences', 'novelties'],
+      ['values', 'nextReview', 'positives', 'unixTimes', 'wholes', 'kept', 'words', 'sentences', 'novelties'],
       count,
     ),
   ),
