@@ -2,6 +2,7 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { STATE_DIR } from '../scripts/broker/cluster.ts';
 import { fill, newTopic, records, runner, uniqueName, withBrokers } from './kafka/setting.ts';
 import { ensureInstalled, PYTHON, river } from './peers/toolkits.ts';
 import { median, medianAndRange, rounded, table } from './table.ts';
@@ -9,8 +10,8 @@ import { median, medianAndRange, rounded, table } from './table.ts';
 const EVENTS = Number(process.argv[2] ?? 1_000_000);
 const ROUNDS = Number(process.argv[3] ?? 2);
 const CONFLUENT_VERSION = '2.16.2';
-/** The slower runs take a part of the backlog. */
-const SHORT = Math.ceil(EVENTS / 4);
+/** The Python loop runs at a steady pace from its start, so it takes a part of the backlog. */
+const SHORT = Math.ceil(EVENTS / 8);
 
 ensureInstalled(river);
 ensureInstalled({
@@ -26,7 +27,7 @@ await withBrokers(async (brokers) => {
     ['events', 'unlabelled', 'labels'].map((stem) => newTopic(brokers, stem)),
   );
   await fill(brokers, EVENTS, { [events]: records.labelled });
-  await fill(brokers, SHORT, { [unlabelled]: records.unlabelled, [labels]: records.label });
+  await fill(brokers, EVENTS, { [unlabelled]: records.unlabelled, [labels]: records.label });
 
   let learning = '';
   const python = fileURLToPath(new URL('kafka/run_river.py', import.meta.url));
@@ -34,12 +35,12 @@ await withBrokers(async (brokers) => {
     ['kafkajs: consume, parse and produce; no model', (job) => runner('run-kafkajs.js', job)],
     [
       `Python: confluent-kafka ${CONFLUENT_VERSION} and River ${river.version}'s logistic regression`,
-      (job) => [PYTHON, [python, JSON.stringify({ ...job, count: Math.ceil(SHORT / 2) })]],
+      (job) => [PYTHON, [python, JSON.stringify({ ...job, count: SHORT })]],
     ],
     ['hrvfl: every event carries a label', (job) => ((learning = job.app), runner('run-hrvfl.js', job))],
     [
       'hrvfl: every label comes late, through the join',
-      (job) => runner('run-hrvfl.js', { ...job, events: unlabelled, labels, count: SHORT }),
+      (job) => runner('run-hrvfl.js', { ...job, events: unlabelled, labels, stateDir: STATE_DIR }),
     ],
     ['hrvfl: predict-only', (job) => runner('run-hrvfl.js', { ...job, predictOnly: true, follow: learning })],
   ];

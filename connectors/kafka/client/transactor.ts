@@ -9,6 +9,7 @@ import type { Broker, ProducerIdentity } from './wire.ts';
 const TIMEOUT_MS = 30_000;
 /** Kafka's default for the longest that it allows. */
 const THROTTLED_TIMEOUT_MS = 900_000;
+const FENCED = ['PRODUCER_FENCED', 'INVALID_PRODUCER_EPOCH'];
 
 export interface FenceOptions {
   maxBytes?: ReadonlyMap<string, number>;
@@ -64,9 +65,12 @@ export class Transactor {
     return this.#transact(filled, filled, true);
   }
 
-  /** Throws if another has taken the id over, by writing nothing to one of its partitions. */
-  async confirm(place: TopicPartition): Promise<void> {
-    await this.#transact([place], [], true);
+  /** Finds out by aborting a transaction on one of its partitions, so this may follow a failed commit. */
+  isReplaced(place: TopicPartition): Promise<boolean> {
+    return this.#transact([place], [], false).then(
+      () => false,
+      (error) => FENCED.includes(errorType(error) ?? ''),
+    );
   }
 
   async #transact(places: TopicPartition[], writes: Write[], commit: boolean): Promise<Written> {

@@ -4,7 +4,7 @@ import { readTail } from '../client/read-tail.ts';
 import { Reader } from '../client/reader.ts';
 import { offsetAt } from '../client/topics.ts';
 import type { TopicPartition, Write } from '../client/types.ts';
-import { BrokerError, SetupError, START_ANEW } from '../errors.ts';
+import { SetupError, START_ANEW } from '../errors.ts';
 import type { Task } from '../pipeline/task.ts';
 import { decodeStored, encodeStored } from '../stored/records.ts';
 import type { Stored } from '../stored/schema.ts';
@@ -52,8 +52,6 @@ export class Changelog {
       return await load();
     } catch (error) {
       if (!(error instanceof DamagedDisk)) throw error;
-      if ((await offsetAt(connection, 'end', this.place)) > end)
-        throw new BrokerError('Another worker has taken this task over');
       if (rebuilds === MOST_REBUILDS)
         throw new SetupError(`"${this.place.topic}" has lost part of the join. ${START_ANEW}`);
       this.#task.warn("The join's file does not agree with Kafka, and is being rebuilt", {});

@@ -186,7 +186,7 @@ class RunningPipeline implements Pipeline {
     const [worker, role, status] = [this.#worker, roleOf(claim, this.#worker), this.#statusOf(claim)];
     this.#working.add(claim);
     try {
-      await role.work(await Task.takeOver({ worker, claim, connection, status, role }));
+      await Task.run({ worker, claim, connection, status, role });
       status.ended(undefined);
     } catch (error) {
       status.ended(messageOf(error));

@@ -6,7 +6,7 @@ import { checkTopicId, Reader } from '../client/reader.ts';
 import { offsetAt, shapeOf } from '../client/topics.ts';
 import { Transactor } from '../client/transactor.ts';
 import { nameOf, type OutgoingRecord, type TopicPartition, type Write } from '../client/types.ts';
-import { SetupError, START_ANEW } from '../errors.ts';
+import { BrokerError, SetupError, START_ANEW } from '../errors.ts';
 import type { Claim } from '../group.ts';
 import { warnNowAndThen } from '../log.ts';
 import { lostRecords } from '../lost.ts';
@@ -92,12 +92,19 @@ export class Task {
     this.counts = this.#meter.counts;
   }
 
-  static async takeOver(assignment: Assignment): Promise<Task> {
+  static async run(assignment: Assignment): Promise<void> {
     const { worker, connection, role } = assignment;
     const { settings, limits, throttling } = worker;
     const places = [...role.outputs, { topic: settings.deadLetters, partition: 0 }];
     const options = { maxBytes: limits.maxBytes, isThrottled: throttling.isThrottled };
-    return new Task(assignment, await Transactor.fence(connection, `${settings.app}.${role.name}`, places, options));
+    const transactor = await Transactor.fence(connection, `${settings.app}.${role.name}`, places, options);
+    try {
+      await role.work(new Task(assignment, transactor));
+    } catch (error) {
+      // A task that was held up may have seen its successor's work half done, and taken that for lost state.
+      const isReplaced = error instanceof SetupError && (await transactor.isReplaced(places[0]));
+      throw isReplaced ? new BrokerError('Another worker has taken this task over') : error;
+    }
   }
 
   /** Refuses a checkpoint if any of the topics that it refers to has since been made anew. */
@@ -174,8 +181,6 @@ export class Task {
       : (limits.starts.get(nameOf(place)) ?? (await offsetAt(this.connection, 'start', place)));
     const committed = await member.committed(this.connection, place);
     if (!committed?.isOwn || committed.offset <= first) return first;
-    // The offset may be a successor's, if this worker was held up after it looked for the checkpoint.
-    await this.#transactor.confirm({ topic: settings.deadLetters, partition: 0 });
     throw new SetupError(
       `This app has read ${nameOf(place)} up to offset ${committed.offset}, but "${this.#role.state}" has lost the ` +
         `record of it, so that work would be repeated. ${START_ANEW}`,

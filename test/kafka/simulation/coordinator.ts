@@ -1,7 +1,5 @@
 // The broker's side of one consumer group, under the names of kafkajs's requests.
-import { BrokerError } from '../../../connectors/kafka/errors.ts';
-
-const refusal = (type) => Object.assign(new BrokerError(type), { type });
+import { refusal } from './log.ts';
 
 export class Coordinator {
   #time;

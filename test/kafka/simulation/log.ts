@@ -2,6 +2,7 @@
 import { BrokerError } from '../../../connectors/kafka/errors.ts';
 import { EPOCH } from './time.ts';
 
+export const refusal = (type) => Object.assign(new BrokerError(type), { type });
 const bytesOf = (field) => (field == null ? null : Buffer.from(field));
 
 export class Partition {
@@ -106,7 +107,7 @@ export class Log {
 
   #holder({ transactionalId, producerEpoch }) {
     const producer = this.#producers.get(transactionalId);
-    if (producer.producerEpoch !== producerEpoch) throw new BrokerError('Fenced');
+    if (producer.producerEpoch !== producerEpoch) throw refusal('PRODUCER_FENCED');
     return producer;
   }
 }
