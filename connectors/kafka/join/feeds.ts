@@ -34,7 +34,7 @@ abstract class Feed<P extends Parcel | LabelParcel> {
   /** By partition of the input topic, the offset before which all has been taken. Absent until it is heard from. */
   readonly progress: Progress;
   isDone = true;
-  /** The time of the next record, or undefined if the feed must fetch first. */
+  /** The time of the round's oldest record, or undefined if only a fetch can tell. */
   nextTime: number | undefined;
   protected readonly lanes: Lane<P>[] = [];
   protected next: Lane<P> | undefined;
@@ -45,6 +45,11 @@ abstract class Feed<P extends Parcel | LabelParcel> {
   constructor(reader: Reader, saved: Saved | undefined) {
     this.reader = reader;
     this.progress = { ...saved?.progress };
+  }
+
+  /** If not, the feed must fetch. */
+  get hasNext(): boolean {
+    return this.next?.parcel !== undefined;
   }
 
   /** The first parcel that is not used up. A successor reads on from there, and skips what `progress` covers. */
@@ -84,7 +89,7 @@ abstract class Feed<P extends Parcel | LabelParcel> {
     return records.length > 0;
   }
 
-  /** Call only if there is a `nextTime`. */
+  /** Call only if `hasNext`. */
   take(): P['items'][number] {
     const lane = this.next as Lane<P>;
     lane.lastTime = lane.times[lane.row];
@@ -160,6 +165,8 @@ export class EventFeed extends Feed<Parcel> {
   /** The latest time that a scorer has got to in this round. */
   #latest = 0;
   #hasMoved = false;
+  /** The oldest event in hand, though a scorer that is behind may yet give an older one. */
+  #inHand: Lane<Parcel> | undefined;
 
   /** Whether the next event's own label, if it has one, is left for the join to pass on. */
   get isLabelJoined(): boolean {
@@ -175,6 +182,13 @@ export class EventFeed extends Feed<Parcel> {
     const { times, row } = this.next as Lane<Parcel>;
     this.#reach(times[row]);
     return super.take();
+  }
+
+  /** Takes next an event in hand that is no later than `time`, without waiting for the other scorers. */
+  upTo(time: number): this {
+    const lane = this.#inHand;
+    if (lane !== undefined && lane.times[lane.row] <= time) this.next = lane;
+    return this;
   }
 
   /** Takes next from the partition that is furthest behind, whatever the times say. Call only if there is a `nextTime`. */
@@ -209,25 +223,26 @@ export class EventFeed extends Feed<Parcel> {
   protected choose(): void {
     const isCrowded = this.heldBytes > MOST_HELD_BYTES;
     let oldest = Number.POSITIVE_INFINITY;
+    let isWaiting = false;
     this.isDone = true;
-    this.next = undefined;
-    this.nextTime = undefined;
+    this.#inHand = undefined;
     for (let partition = 0; partition < Math.max(this.ends.length, this.lanes.length); partition++) {
       const lane = this.lanes[partition];
       if (this.isBehind(partition)) this.isDone = false;
       else if (!isCrowded) continue;
       if (lane?.parcel === undefined) {
-        if (isCrowded) continue;
-        return;
+        isWaiting ||= !isCrowded;
+        continue;
       }
       const { times, row, lastTime } = lane;
       // What follows a parcel's last event may not be scored yet, so that one goes with the event before it.
       const time = row === times.length - 1 ? Math.min(times[row], lastTime) : times[row];
       if (time >= oldest) continue;
       oldest = time;
-      this.next = lane;
+      this.#inHand = lane;
     }
-    if (this.next) this.nextTime = oldest;
+    this.next = isWaiting ? undefined : this.#inHand;
+    this.nextTime = this.next && oldest;
   }
 
   #reach(time: number): void {
@@ -244,16 +259,19 @@ export class EventFeed extends Feed<Parcel> {
 export function nextFeed(
   events: EventFeed,
   labels: LabelFeed,
-  join: Pick<LabelJoin, 'fullness'>,
+  join: Pick<LabelJoin, 'fullness' | 'defaultLabel'>,
 ): EventFeed | LabelFeed | undefined {
   const eventTime = events.nextTime;
   const labelTime = labels.nextTime;
-  if (labels.isDone) return events.isDone ? undefined : events;
-  if (events.isDone || labelTime === undefined) return labels;
-  if (eventTime === undefined) return events;
+  if (events.isDone) return labels.isDone ? undefined : labels;
+  if (!labels.isDone && labelTime === undefined) return labels;
+  const horizon = labels.isDone ? Number.POSITIVE_INFINITY : (labelTime as number);
+  // Unless events mature, their order matters only beside the labels.
+  if (eventTime === undefined) return join.defaultLabel === undefined ? events.upTo(horizon) : events;
+  if (labels.isDone) return events;
   const manyEvents = join.fullness('events') > NEARLY_FULL;
   if (manyEvents !== join.fullness('labels') > NEARLY_FULL) return manyEvents ? labels : events.keptLevel();
   // Without timestamps, the two are kept level.
   if (labelTime === 0) return events.shareTaken() <= labels.shareTaken() ? events.keptLevel() : labels;
-  return eventTime <= labelTime ? events : labels;
+  return eventTime <= horizon ? events : labels;
 }

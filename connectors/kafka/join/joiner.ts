@@ -5,7 +5,7 @@ import { nameOf, type TopicPartition } from '../client/types.ts';
 import { SetupError, START_ANEW } from '../errors.ts';
 import { joinTotals, scoreTotals } from '../pipeline/meter.ts';
 import type { Task } from '../pipeline/task.ts';
-import type { Entry } from '../stored/join-pages.ts';
+import { type Entry, heldLabel } from '../stored/join-pages.ts';
 import { type ParcelItem, ParcelPacker } from '../stored/parcels.ts';
 import { carryOver } from './carry-over.ts';
 import { Changelog, type JoinCheckpoint } from './changelog.ts';
@@ -138,7 +138,7 @@ class Joiner {
     let feed = nextFeed(events, labels, this.#join);
     const hasWork = feed !== undefined;
     for (; feed && !task.claim.signal.aborted; feed = nextFeed(events, labels, this.#join)) {
-      if (feed.nextTime === undefined) await this.#fetch(feed);
+      if (!feed.hasNext) await this.#fetch(feed);
       else if (feed === labels) this.#takeLabel();
       else this.#takeEvent();
       if (isCommitFull(task, this.#uncommittedBytes)) await this.#advanceAndCommit();
@@ -156,7 +156,7 @@ class Joiner {
 
   addEvent({ id, predicted, partition, offset, given, event: text, time }: ParcelItem, isLabelJoined: boolean): void {
     const event = { id: id as string, predicted, partition, offset, text };
-    const own = given && { ...given, partition, offset, isCarried: true as const };
+    const own = given && heldLabel(given, partition, offset, true);
     const [join, at] = [this.#join, this.#timeOf(time)];
     if (time > 0) this.#clock.include(at);
     this.#uncommittedBytes += RECORD_BYTES + text.length;
@@ -177,7 +177,7 @@ class Joiner {
     const at = this.#timeOf(time);
     if (time > 0) this.#clock.include(at);
     this.#uncommittedBytes += RECORD_BYTES;
-    this.#collect(this.#join.addLabel(id, { ...given, partition, offset }, at), at);
+    this.#collect(this.#join.addLabel(id, heldLabel(given, partition, offset), at), at);
   }
 
   async #fetch(feed: EventFeed | LabelFeed): Promise<void> {

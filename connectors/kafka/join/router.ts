@@ -138,7 +138,8 @@ class Router {
   #noteTime(time: number): void {
     const state = this.#state;
     const believed = believedTime(time, state.lastTime, this.#task.worker.settings.join.ttl as number);
-    [state.reached, state.lastTime] = [Math.max(state.reached, believed), time];
+    state.reached = Math.max(state.reached, believed);
+    state.lastTime = time;
   }
 
   #pass({ partition, offset, timestamp: time }: KafkaRecord, { id, given, event }: DecodedLabel, order: number): void {

@@ -22,6 +22,12 @@ export interface HeldLabel extends GivenLabel {
   isCarried?: true;
 }
 
+/** Field by field, since spreading `given` would cost as much as the rest of the join. */
+export function heldLabel(given: GivenLabel, partition: number, offset: number, isCarried?: true): HeldLabel {
+  const { label, weight, trusted, source, auditOf } = given;
+  return { label, weight, trusted, source, auditOf, partition, offset, isCarried };
+}
+
 export type Entry = JoinEntry<HeldEvent, HeldLabel>;
 
 export interface Row {

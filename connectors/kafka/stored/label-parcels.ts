@@ -19,21 +19,35 @@ export interface LabelParcel extends Stored<'labelsHeader'> {
   items: RoutedLabel[];
 }
 
+/** Escaped, a character can take six bytes. */
 const PARCEL_LENGTH = 2 ** 17;
+const ROW_LENGTH = 30;
 
 export class LabelPacker {
-  readonly #bodies: string[] = [];
-  #rows = '';
+  readonly #bodies: LabelRow[][] = [[]];
+  #length = 0;
+  #time = 0;
 
   add({ partition, offset, time, order, id, given }: RoutedLabel): void {
-    if (this.#rows.length > PARCEL_LENGTH) [this.#bodies[this.#bodies.length], this.#rows] = [this.#rows, ''];
-    this.#rows += `,${JSON.stringify([partition, offset, time, order, id, given] satisfies LabelRow)}`;
+    if (this.#length > PARCEL_LENGTH) [this.#bodies[this.#bodies.length], this.#length, this.#time] = [[], 0, 0];
+    const { label, weight, trusted, source, auditOf } = given;
+    const isPlain = weight === undefined && trusted === undefined && source === undefined && auditOf === undefined;
+    this.#bodies[this.#bodies.length - 1].push([
+      partition,
+      offset,
+      time - this.#time,
+      order - time,
+      id,
+      isPlain ? label : given,
+    ]);
+    this.#length += ROW_LENGTH + lengthOf(id) + (isPlain ? lengthOf(label) : JSON.stringify(given).length);
+    this.#time = time;
   }
 
   pack({ progress, reached }: Stored<'labelsHeader'>): OutgoingRecord[] {
-    return [...this.#bodies, this.#rows].map((rows, index, { length }) => {
+    return this.#bodies.map((rows, index, { length }) => {
       const header = encodeStored('labelsHeader', { progress: index === length - 1 ? progress : {}, reached });
-      return { value: `${header}\n[${rows.slice(1)}]` };
+      return { value: `${header}\n${JSON.stringify(rows)}` };
     });
   }
 }
@@ -43,13 +57,14 @@ export function unpackLabels(record: KafkaRecord): LabelParcel {
   const { progress, reached } = decodeStored('labelsHeader', header, record);
   const rows = parseOrNull(body);
   if (!Array.isArray(rows) || !rows.every(isLabelRow)) throw unreadable(record, 'is damaged in its rows');
-  const items = rows.map(([partition, offset, time, order, id, given]) => ({
-    partition,
-    offset,
-    time,
-    order,
-    id,
-    given,
-  }));
+  let time = 0;
+  const items = rows.map(([partition, offset, step, lag, id, label]) => {
+    time += step;
+    return { partition, offset, time, order: time + lag, id, given: typeof label === 'object' ? label : { label } };
+  });
   return { progress, reached, items };
+}
+
+function lengthOf(value: unknown): number {
+  return typeof value === 'string' ? value.length : 0;
 }

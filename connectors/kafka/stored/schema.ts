@@ -110,7 +110,16 @@ export type ParcelRow = [
 ];
 
 /** In APP.labels-by-id. */
-export type LabelRow = [partition: number, offset: number, time: number, order: number, id: string | number, Given];
+export type LabelRow = [
+  partition: number,
+  offset: number,
+  /** Its time, less that of the row before. */
+  step: number,
+  /** Its place in the order of time, less its time. */
+  lag: number,
+  id: string | number,
+  given: StoredLabel | Given,
+];
 
 /** By hand, since it runs for every event. The model checks a label's weight itself. */
 export function isParcelRow(row: unknown): row is ParcelRow {
@@ -135,7 +144,7 @@ export function isLabelRow(row: unknown): row is LabelRow {
     typeof row[2] === 'number' &&
     typeof row[3] === 'number' &&
     (typeof row[4] === 'string' || typeof row[4] === 'number') &&
-    isLabel(row[5]?.label)
+    isLabel(row[5]?.label ?? row[5])
   );
 }
 
