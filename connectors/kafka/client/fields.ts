@@ -7,8 +7,6 @@ export interface Api {
   name: string;
   version: number;
   isFlexible?: boolean;
-  /** Roughly how large the request is, which spares growing its buffer. */
-  bytes?: number;
 }
 
 export function supports(broker: Broker, { key, version }: Api): boolean {
@@ -16,34 +14,51 @@ export function supports(broker: Broker, { key, version }: Api): boolean {
   return range !== undefined && range.minVersion <= version && version <= range.maxVersion;
 }
 
+/** It goes into kafkajs's queue directly, since its own `send` would copy a large request three times. */
 export async function exchange<T>(
   broker: Broker,
-  { key, name, version, isFlexible = false, bytes = 0 }: Api,
+  { key: apiKey, name: apiName, version: apiVersion, isFlexible = false }: Api,
   write: (body: FieldWriter) => void,
   read: (answer: FieldReader) => T,
 ): Promise<T> {
-  // A flexible header's own tags come first, since kafkajs takes them for part of the body.
-  const body = new FieldWriter(isFlexible, bytes).tags();
-  write(body);
-  const request = { apiKey: key, apiVersion: version, apiName: name, encode: () => body.encoder };
-  const response = {
-    decode(payload: Buffer): object {
-      const answer = new FieldReader(payload, isFlexible);
-      answer.tags();
-      return { value: read(answer), clientSideThrottleTime: answer.throttledMs };
-    },
-    parse: ({ value }: { value: T }) => value,
+  const line = await broker.connectionPool.getConnectionByRequest({ request: { apiKey } });
+  await line.authenticate();
+  const correlationId = line.nextCorrelationId();
+  const request = new FieldWriter(isFlexible).int16(apiKey).int16(apiVersion).int32(correlationId);
+  request.encoder.writeString(line.clientId);
+  write(request.tags());
+  const sendRequest = (): void => {
+    line.socket.cork();
+    for (const part of request.framed()) line.socket.write(part);
+    line.socket.uncork();
   };
-  return (await broker.connectionPool.send({ request, response })) as T;
+  const { payload } = await new Promise<{ payload: Buffer }>((resolve, reject) => {
+    line.failIfNotConnected();
+    const entry = { apiKey, apiName, apiVersion, correlationId, resolve, reject };
+    line.requestQueue.push({ entry, expectResponse: true, sendRequest });
+  });
+  const answer = new FieldReader(payload, isFlexible);
+  answer.tags();
+  const value = read(answer);
+  line.requestQueue.maybeThrottle(answer.throttledMs);
+  return value;
 }
 
 export class FieldWriter {
-  readonly encoder: Encoder;
+  encoder: Encoder = new Encoder();
+  readonly #parts: Buffer[] = [];
   readonly #isFlexible: boolean;
 
-  constructor(isFlexible: boolean, bytes: number) {
-    this.encoder = new Encoder(bytes + 511);
+  constructor(isFlexible: boolean) {
     this.#isFlexible = isFlexible;
+  }
+
+  /** All that has been written, after its length. */
+  framed(): Buffer[] {
+    const parts = [...this.#parts, this.encoder.buffer];
+    const length = Buffer.allocUnsafe(4);
+    length.writeInt32BE(parts.reduce((sum, part) => sum + part.length, 0));
+    return [length, ...parts];
   }
 
   int8(value: number): this {
@@ -66,9 +81,10 @@ export class FieldWriter {
     return this;
   }
 
-  /** As it is, with no length. */
+  /** As it is, with no length and no copy. */
   raw(bytes: Buffer): this {
-    this.encoder.writeBuffer(bytes);
+    this.#parts.push(this.encoder.buffer, bytes);
+    this.encoder = new Encoder();
     return this;
   }
 

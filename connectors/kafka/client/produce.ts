@@ -128,7 +128,7 @@ async function send(leader: Broker, transactionalId: string | null, waiting: Bat
   const hasReasons = supports(leader, WITH_REASONS);
   const errors = await exchange(
     leader,
-    { ...(hasReasons ? WITH_REASONS : WITHOUT_REASONS), bytes },
+    hasReasons ? WITH_REASONS : WITHOUT_REASONS,
     (body) => {
       body.string(transactionalId).int16(ALL_REPLICAS).int32(REPLICATION_TIMEOUT_MS);
       const topics = byTopic([...queues.values()], (queue) => queue);

@@ -1,5 +1,6 @@
 // The parts of kafkajs 2.2.4 that its own declarations leave out or get wrong.
 import { createRequire } from 'node:module';
+import type { Socket } from 'node:net';
 import type { Broker as DeclaredBroker } from 'kafkajs';
 
 export interface ProducerIdentity {
@@ -16,11 +17,11 @@ export interface JoinedGroup {
 }
 
 export interface Encoder {
+  readonly buffer: Buffer;
   writeInt8(value: number): Encoder;
   writeInt16(value: number): Encoder;
   writeInt32(value: number): Encoder;
   writeInt64(value: number): Encoder;
-  writeBuffer(value: Buffer): Encoder;
   writeString(value: string | null): Encoder;
   writeUVarInt(value: number): Encoder;
   writeUVarIntString(value: string | null): Encoder;
@@ -28,13 +29,25 @@ export interface Encoder {
 
 export interface RequestQueue {
   pending: unknown[];
+  push(request: { entry: object; expectResponse: boolean; sendRequest: () => void }): void;
   maybeThrottle: (this: RequestQueue, milliseconds: number) => void;
   scheduleCheckPendingRequests: (this: RequestQueue) => void;
 }
 
+/** One socket to a broker. */
+export interface Line {
+  clientId: string;
+  socket: Socket;
+  requestQueue: RequestQueue;
+  /** Does nothing if there is no need. */
+  authenticate(): Promise<void>;
+  failIfNotConnected(): void;
+  nextCorrelationId(): number;
+}
+
 export interface ConnectionPool {
-  pool: { requestQueue: RequestQueue }[];
-  send(exchange: { request: object; response: object }): Promise<unknown>;
+  pool: Line[];
+  getConnectionByRequest(exchange: { request: { apiKey: number } }): Promise<Line>;
 }
 
 export interface Broker extends Pick<DeclaredBroker, 'connect' | 'isConnected' | 'offsetCommit'> {
@@ -62,7 +75,7 @@ export const READ_UNCOMMITTED = 0;
 export const READ_COMMITTED = 1;
 
 const require = createRequire(import.meta.url);
-export const Encoder: new (size: number) => Encoder = require('kafkajs/src/protocol/encoder');
+export const Encoder: new () => Encoder = require('kafkajs/src/protocol/encoder');
 export const Broker: new (options: object) => Broker = require('kafkajs/src/broker');
 export const ConnectionPool: new (options: object) => ConnectionPool = require('kafkajs/src/network/connectionPool');
 export const createErrorFromCode: (code: number) => Error = require('kafkajs/src/protocol/error').createErrorFromCode;
