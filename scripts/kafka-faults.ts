@@ -1,4 +1,5 @@
-// The long fault test: npx tsx scripts/kafka-faults.ts [--seed N] [--only one|three|silence]. Build first. It takes some minutes.
+// The long fault test: npx tsx scripts/kafka-faults.ts [--seed N] [--only one|three|silence|kills].
+// Build first. It takes some minutes.
 import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';
 import { javaConsume } from '../test/kafka/support/java.ts';
@@ -59,34 +60,44 @@ async function threeBrokers(cluster: Cluster, scene): Promise<string> {
   return 'each broker killed in turn, 6 kill -9';
 }
 
-/** The joiner's events mature while it is killed and moved. */
+/** Events mature while their join tasks are killed and moved, and lose their files. */
 async function withDefaultLabel(_cluster: Cluster, scene): Promise<string> {
   for (let round = 0; round < 3; round++) {
-    for (let kills = 0; kills < 8; kills++) await killWorker(scene);
+    for (let kills = 0; kills < 6; kills++) {
+      await killWorker(scene);
+      if (kills % 2 === 0) scene.spoilDisk();
+    }
+    await freezeWorker(scene);
     await joinAndLeave(scene);
   }
-  return `a default label after ${SILENCE_AFTER}; 24 kill -9, 3 joins and leaves`;
+  return `a default label after ${SILENCE_AFTER}; 18 kill -9, 9 disks lost or damaged, 3 freezes, 3 joins and leaves`;
+}
+
+/** Two at a time, so that they share the wait for the group to notice. */
+async function manyKills(_cluster: Cluster, scene): Promise<string> {
+  for (let round = 0; round < 100; round++) {
+    await scene.anyWorker().end('SIGKILL');
+    if (round % 4 === 0) scene.spoilDisk();
+    scene.addWorker();
+    await killWorker(scene);
+  }
+  return `a default label after ${SILENCE_AFTER}; 200 kill -9, 25 disks lost or damaged`;
 }
 
 console.log(`Kafka ${KAFKA_VERSION}, seed ${seed}\n`);
 console.log('| brokers | faults | events | labels | poison records | task starts | aborted predictions | verdict |');
 console.log('| ---: | --- | ---: | ---: | ---: | ---: | ---: | --- |');
-for (const [name, nodes, faults] of [
-  ['one', 1, oneBroker],
-  ['three', 3, threeBrokers],
-  ['silence', 1, withDefaultLabel],
+for (const [name, nodes, faults, settings] of [
+  ['one', 1, oneBroker, {}],
+  ['three', 3, threeBrokers, {}],
+  ['silence', 1, withDefaultLabel, { silenceAfter: SILENCE_AFTER }],
+  ['kills', 1, manyKills, { silenceAfter: SILENCE_AFTER, rate: 200, partitions: 3 }],
 ] as const) {
   if (values.only !== undefined && values.only !== name) continue;
   const cluster = await startCluster({ nodes });
   try {
     let done = '';
-    const options = {
-      seed,
-      rate: 1000,
-      workers: 3,
-      partitions: 6,
-      silenceAfter: name === 'silence' ? SILENCE_AFTER : undefined,
-    };
+    const options = { seed, rate: 1000, workers: 3, partitions: 6, ...settings };
     const result = await runScenario(
       cluster.brokers,
       options,

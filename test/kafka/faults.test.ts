@@ -34,11 +34,12 @@ describeKafka('exactly once, with real processes and poison records throughout',
     expect((await readRecords(brokers, 'fenced')).map(({ value }) => String(value))).toEqual(['first', 'second']);
   });
 
-  it('holds through kill -9, and workers that join and leave', async () => {
+  it('holds through kill -9, spoiled disks, and workers that join and leave', async () => {
     const { restores } = await runScenario(cluster.brokers, { seed: 1 }, async (scene) => {
       for (let kills = 0; kills < 4; kills++) {
         await scene.wait(200, 1200);
         await (kills % 2 === 0 ? await scene.learner() : scene.anyWorker()).end('SIGKILL');
+        scene.spoilDisk();
         await scene.addWorker().logged('Started a task');
       }
       await scene.addWorker().logged('Started a task');

@@ -89,7 +89,7 @@ export class Disk {
 
   /** The offset of the changelog before which every record has been applied. */
   get next(): number {
-    return this.#rows<[number]>('SELECT next FROM mark')[0]?.[0] ?? 0;
+    return this.#rows<[number]>('SELECT CAST(next AS INTEGER) FROM mark')[0]?.[0] ?? 0;
   }
 
   /** What this file could grow by, and what lies unused within it. */
@@ -99,7 +99,7 @@ export class Disk {
   }
 
   get(key: number): Buffer | undefined {
-    const read = (): unknown => this.#statement('SELECT value FROM copy WHERE key = ?').get([key]);
+    const read = (): unknown => this.#statement('SELECT CAST(value AS BLOB) AS value FROM copy WHERE key = ?').get([key]);
     const value = (this.#guarded(read) as { value: unknown } | undefined)?.value;
     return Buffer.isBuffer(value) ? value : undefined;
   }

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { exportModel } from '../../../connectors/kafka/index.ts';
 import { OnlineClassifier } from '../../../src/index.ts';
+import { spoilDisk } from './disks.ts';
 import { javaConsume } from './java.ts';
 import { newApp, readRecords, until } from './kafka.ts';
 import { startTraffic } from './traffic.ts';
@@ -23,8 +25,10 @@ export async function runScenario(
   const app = await newApp(brokers, shape);
   const silence = silenceAfter ? ['--default-label', '0', '--label-ttl', silenceAfter] : [];
   const everyone = [];
-  const addWorker = () =>
-    everyone[everyone.push(startWorker(app, ['--session-timeout', `${SESSION_TIMEOUT_MS}ms`, ...silence])) - 1];
+  const flags = ['--session-timeout', `${SESSION_TIMEOUT_MS}ms`, ...silence];
+  // As if on two machines, so that a join task finds its file, an old one, one in use, or none.
+  const anyDisk = () => join(app.stateDir, `${app.app}-${Math.floor(2 * random())}`);
+  const addWorker = () => everyone[everyone.push(startWorker({ ...app, stateDir: anyDisk() }, flags)) - 1];
   const alive = () => everyone.filter(({ status }) => status === undefined);
   let state = seed;
   const random = () => (state = (state * 48_271 + 11) % 2_147_483_647) / 2_147_483_647;
@@ -33,6 +37,7 @@ export async function runScenario(
     alive,
     addWorker,
     random,
+    spoilDisk: () => spoilDisk(anyDisk(), random),
     anyWorker: () => alive()[Math.floor(random() * alive().length)],
     wait: (least, most = least) => sleep(least + random() * (most - least)),
     /** The worker that holds the learner, once one does. */
