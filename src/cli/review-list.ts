@@ -1,5 +1,7 @@
-import type { Batch } from '../../connectors/files/index.ts';
-import type { ReviewRow } from '../../connectors/files/review-file.ts';
+import { statSync } from 'node:fs';
+import { type Batch, EncodingError, RowError, readRows } from '../../connectors/files/index.ts';
+import { REVIEW_COLUMNS, type ReviewRow } from '../../connectors/files/review-file.ts';
+import { InputError } from '../errors.ts';
 import { ReviewPicker } from '../stream/review.ts';
 import type { ReviewOptions } from '../stream/review-options.ts';
 import { worthOf } from '../stream/review-worth.ts';
@@ -36,4 +38,21 @@ export class ReviewList {
 
 function isChecked({ trusted, auditOf }: Batch, row: number): boolean {
   return trusted[row] || auditOf[row] != null;
+}
+
+/** Refuses to write over what a reviewer has filled in, which may not have been learned yet. */
+export async function protectAnswers(path: string): Promise<void> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile() || !(await hasAnswers(path))) return;
+  throw new Error(`${path} has been filled in, and --review would overwrite it. Learn it, then move or delete it`);
+}
+
+async function hasAnswers(path: string): Promise<boolean> {
+  try {
+    for await (const { format } of readRows(path, { label: REVIEW_COLUMNS.checked })) return format === 'review';
+    return false;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // A faulty answer is somebody's work too, and so is a file that a spreadsheet saved in another encoding.
+    return error instanceof RowError || error instanceof EncodingError;
+  }
 }

@@ -26,6 +26,7 @@ describe('hrvfl change', () => {
     ['change m', /name a change/],
     ['change m --threshold frued=0.2', /no class "frued"/],
     ['change m --retire nothing', /no class "nothing"/],
+    ['change m --ignore amuont', /no input "amuont"/],
     ['change m --unset hidden', /must list some of balance, threshold, cost/],
     ['change m --balance --unset balance', /both set and unset/],
     ['learn - -m m --threshold fraud=0.2', /change it with hrvfl change/],

@@ -90,6 +90,17 @@ describe('hrvfl learn --review', () => {
     });
   });
 
+  it('writes over an untouched review file, and never over one with an answer', () => {
+    const { picks, save, run, read } = reviewed(toCsv(ROWS.slice(0, 100)));
+    expect(run('learn rows --review review.csv').status).toBe(0);
+    for (const answer of ['fine', 'ok']) {
+      save([...picks.slice(1), { ...picks[0], checked_label: answer }]);
+      const before = read('checked.csv');
+      expect(run('learn rows --review checked.csv').stderr).toContain('checked.csv has been filled in');
+      expect(sameBytes(read('checked.csv'), before)).toBe(true);
+    }
+  });
+
   it('learns nothing until every answer is a class and every row is whole', () => {
     const { picks, save, run, read, model } = reviewed(toCsv(ROWS));
     const before = read('m');

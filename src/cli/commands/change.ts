@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { quote, quoteAll } from '../../../connectors/files/errors.ts';
 import { loadModel } from '../../../connectors/files/index.ts';
-import { OnlineClassifier, restoreModel, withOptions } from '../../index.ts';
+import { LIMITS, OnlineClassifier, restoreModel, withOptions } from '../../index.ts';
 import type { Predictor } from '../../types.ts';
 import { addChangeFlags, type ChangeFlags, changesFrom } from '../change-flags.ts';
 import { checkDestinations } from '../destinations.ts';
@@ -35,6 +35,7 @@ async function change(file: string | undefined, flags: Flags): Promise<void> {
 
   const model = await loadModel(path);
   checkClasses([...retire, ...labelsNamedIn(options)], [...model.classes, ...(options.classes ?? [])]);
+  checkInputs(options.ignore ?? [], [...model.inputNames, ...(model.options.ignore ?? [])]);
   for (const label of retire) learning(model).retire(label);
   await destination.save(restoreModel(withOptions(model.snapshot(), options)));
 }
@@ -44,6 +45,13 @@ function checkClasses(named: readonly string[], classes: Predictor['classes']): 
   const known = classes.map(String);
   const unknown = named.find((label) => !known.includes(label));
   if (unknown !== undefined) throw new Error(`the model has no class ${quote(unknown)}, only ${quoteAll(known)}`);
+}
+
+function checkInputs(named: readonly string[], inputs: readonly string[]): void {
+  // Past the limit, a model also has inputs whose names it does not keep.
+  if (inputs.length >= LIMITS.inputs) return;
+  const unknown = named.find((name) => !inputs.some((input) => input === name || input.startsWith(`${name}.`)));
+  if (unknown !== undefined) throw new Error(`the model has no input ${quote(unknown)}, only ${quoteAll(inputs)}`);
 }
 
 function learning(model: Predictor): OnlineClassifier {

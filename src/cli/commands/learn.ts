@@ -18,6 +18,7 @@ import { ModelDestination } from '../model-destination.ts';
 import { addModelOptions, checkSavedOptions, labelsNamedIn, modelOptions } from '../model-options.ts';
 import { addFlags } from '../option-flags.ts';
 import { addLabelFlags, addReadOptions, columnsOf, inputOf, type ReadFlags, readOptions } from '../read-options.ts';
+import { protectAnswers } from '../review-list.ts';
 import { guardTask } from '../same-task.ts';
 import { formatSummary, looksSorted, type Summary, summarize } from '../summary.ts';
 import { note, showProgress } from '../terminal.ts';
@@ -68,6 +69,7 @@ async function learn(file: string | undefined, flags: Flags): Promise<void> {
       'standard output': 1,
     },
   );
+  if (flags.review) await protectAnswers(flags.review);
   const wanted = modelOptions(flags);
   const destination = flags.model === undefined ? undefined : new ModelDestination(flags.model);
   destination?.lock();
