@@ -2,9 +2,9 @@ import { mix } from '../random.ts';
 import { Observation } from './observation.ts';
 import { rounded, Tally } from './tally.ts';
 
-/** With the mean step, these reach back about 900 events. */
-const SIZE = 112;
-const MEAN_STEP = 8;
+/** With the mean step, these reach back about 1,000 events. */
+const SIZE = 100;
+const MEAN_STEP = 10;
 
 /** A sample of the latest events. It is no part of a model, and is never saved. */
 export class RecentSample {

@@ -5,6 +5,8 @@ import { countValues, type Tally } from './tally.ts';
 
 /** The share of an input's values that must have moved. */
 const MOVED = 0.4;
+/** How far beyond all the learned values, and the fewest values on each side. */
+const OFF_SCALE = { ratio: 10, recent: 2, learned: 6 };
 /** Units of time are a thousand times apart. */
 const UNIT_RATIO = 100;
 
@@ -34,9 +36,15 @@ function hasMoved(sorted: Float32Array, { count, values: cuts }: Cuts): boolean 
   return false;
 }
 
+/** Where nearly all values are 0, the few others are evidence only if they are all of quite another size. */
+function isOffScale(sorted: Float32Array, { count, values: cuts }: Cuts): boolean {
+  if (sorted.length < OFF_SCALE.recent || count < OFF_SCALE.learned || sorted[0] <= 0 || cuts[0] <= 0) return false;
+  return sorted[0] > OFF_SCALE.ratio * cuts[cuts.length - 1] || OFF_SCALE.ratio * sorted[sorted.length - 1] < cuts[0];
+}
+
 function shiftOfNumbers(numbers: readonly number[], cuts: Cuts, which: string): string | undefined {
   const sorted = new Float32Array(numbers).sort();
-  if (!hasMoved(sorted, cuts)) return undefined;
+  if (!hasMoved(sorted, cuts) && !isOffScale(sorted, cuts)) return undefined;
   const [now, before] = [sorted, cuts.values].map((values) => {
     const edge = Math.floor(values.length / 8);
     return `${brief(values[edge])} to ${brief(values[values.length - 1 - edge])}`;

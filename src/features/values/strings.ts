@@ -3,13 +3,24 @@ import { parseTime } from './times.ts';
 
 const NOT_FINITE = /^(?:NaN|[+-]?Infinity)$/;
 const BOOLEAN = /^(?:true|false)$/i;
-/** Most categories. The look-ahead leaves out the words above. */
-const BARE_WORD = /^(?!(?:true|false|nan|infinity)$)[a-z][\w-]*$/i;
+/** By character code: 2 for a letter, and 1 for what else a bare word may hold. */
+const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  return /[a-z]/i.test(character) ? 2 : Number(/[\d_-]/.test(character));
+});
+const LOWER_E = 101;
 const SHORT_DECIMAL = /^-?\d{1,15}(?:\.\d+)?$/;
 
-/** Whether a string is surely no more than it seems, which spares it all that follows. */
+/** Whether a string is surely just a category, as most are. A loop is several times as quick as a pattern here. */
 export function isBareWord(text: string): boolean {
-  return BARE_WORD.test(text);
+  const { length } = text;
+  if (length === 0 || IN_WORD[text.charCodeAt(0) & 127] !== 2) return false;
+  for (let i = 0; i < length; i++) {
+    const code = text.charCodeAt(i);
+    if (code > 127 || IN_WORD[code] === 0) return false;
+  }
+  if (length <= 5 && (text.charCodeAt(length - 1) | 32) === LOWER_E) return !BOOLEAN.test(text);
+  return text !== 'NaN' && text !== 'Infinity';
 }
 
 /** Text that looks the same is the same: in the form NFKC, with no invisible characters and no padding. */

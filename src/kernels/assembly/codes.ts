@@ -25,6 +25,8 @@ export class Codes {
 
 export function readCodes(codes: Codes): void {
   const raw = codes.scaling.raw.data,
+    statistics = codes.scaling.statistics.data,
+    stride = codes.scaling.statistics.stride,
     inputs = codes.inputs.data,
     categories = codes.categories.data,
     row = codes.row.data;
@@ -34,7 +36,7 @@ export function readCodes(codes: Codes): void {
     if (input >= 0) {
       const value = load<f64>(raw + ((<usize>input) << 3)),
         // A cut in a counter only parts the past from the present.
-        high = select(0, <i32>(reinterpret<u64>(value) >> 32), isCounter(codes.scaling, input)),
+        high = select(0, <i32>(reinterpret<u64>(value) >> 32), isCounter(statistics + ((<usize>input) << 3), stride)),
         size = high & 0x7fffffff;
       const absent = select(STRING_CODE, GAP_CODE, code !== 0);
       code = select(select(-size, size, high < 0) ^ 0x80000000, absent, value === value);

@@ -51,9 +51,8 @@ export class Scaling {
 
 /** Whether an input only ever rises or falls, and has faded out for that. A constant has no gain either, but no offset. */
 // @inline
-export function isCounter(scaling: Scaling, input: i32): bool {
-  const stats = scaling.statistics;
-  return stats.get64(Stat.Gain, input) === 0 && abs(stats.get64(Stat.Offset, input)) >= TREND_TO;
+export function isCounter(stats: usize, stride: usize): bool {
+  return load<f64>(stats + stride * Stat.Gain) === 0 && abs(load<f64>(stats + stride * Stat.Offset)) >= TREND_TO;
 }
 
 /** Standardises a raw row, gaps becoming zero, and compresses the tails. */
