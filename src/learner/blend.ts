@@ -1,5 +1,6 @@
 import type { Arena } from '../kernels/arena.ts';
 import { PerClass } from '../kernels/binary.ts';
+import { setFields } from '../kernels/struct.ts';
 import { type Lane, NO_VOTE, type Prior, SoftmaxFilter } from './softmax-filter.ts';
 import type { Tuning } from './tuning.ts';
 
@@ -45,6 +46,14 @@ export class Blend extends SoftmaxFilter {
   override setPrior(lane: number, prior: Prior): void {
     super.setPrior(lane, prior);
     if (lane === this.noiseLane) this.struct.noise = 1 / (1 + Math.exp(-prior.mean));
+  }
+
+  /** Takes over another blend's lanes, and all that it has learned. */
+  copyFrom(other: Blend): void {
+    this.lanes = [];
+    super.setLanes(other.lanes);
+    this.load(other.saveModel(), other.saveTrainer());
+    setFields(this.struct, { noise: other.evenNoise, noiseLane: this.noiseLane });
   }
 
   /** After a jump in mistakes, lets noise take the blame before the heads' weights do. */

@@ -100,7 +100,7 @@ export class Engine {
 
   /** The filter that has the last word on logits. */
   get answer(): SoftmaxFilter {
-    return this.calibrator.struct.inUse ? this.calibrator.filter : this.concept.blend;
+    return this.calibrator.struct.inUse ? this.calibrator.filter : this.concept.blended;
   }
 
   /** Of every concept, and of the calibrator. */
@@ -174,9 +174,9 @@ export class Engine {
     return { row: this.encoder.pack(), weight, trusted };
   };
 
-  readonly #teach: Teach = (label, { row, weight, trusted }, isFair) => {
+  readonly #teach: Teach = (label, { row, weight, trusted }, isFair, isFresh) => {
     this.encoder.unpack(row);
-    const events = this.#kernels.rehearseRow(this.struct.handle, label, weight, trusted, isFair);
+    const events = this.#kernels.rehearseRow(this.struct.handle, label, weight, trusted, isFair, isFresh);
     // A drift waits for a label that has just come, since the mixer is in the middle of its work.
     if (events !== 0) this.#serveHeads(events & ~RowEvent.Drift);
   };
@@ -185,11 +185,12 @@ export class Engine {
     const { concept, calibrator } = this;
     if (events & RowEvent.Head) for (const heads of [concept.heads, calibrator.heads]) heads?.handleEvents();
     if (events & RowEvent.Review) {
-      concept.rests.review(this.detector.struct.mistakeRate, this.encoder.tokens.vocabulary.size > 0);
+      const hasStrings = this.encoder.tokens.vocabulary.size > 0;
+      concept.rests.review(this.detector.struct.mistakeRate, hasStrings, concept.horizons.inUse);
     }
     if (events & RowEvent.Alarm) {
       for (const head of concept.heads.all) head.onAlarm?.();
-      concept.blend.suspectNoise();
+      for (const blend of concept.blends) blend.suspectNoise();
       this.concepts.startTrial();
     }
     if (events & (RowEvent.Head | RowEvent.Review) && concept.arrangeLanes()) this.seat();

@@ -93,7 +93,7 @@ export function explain(engine: Engine): Omit<Explanation, 'prediction'> {
     }
   };
   const isCalibrated = calibrator.struct.inUse;
-  explainHeads(concept.heads, concept.blend, isCalibrated ? calibrator.temperature : 1);
+  explainHeads(concept.heads, concept.blended, isCalibrated ? calibrator.temperature : 1);
   if (isCalibrated) explainHeads(calibrator.heads, calibrator.filter, 1);
 
   const tokenEffect = (slot: number | undefined): number => attribution.tokens.get(slot ?? -1) ?? 0;

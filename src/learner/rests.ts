@@ -23,7 +23,8 @@ export class Rests {
     );
   }
 
-  review(mistakeRate: number, hasStrings: boolean): void {
+  /** Beside the fast heads, no head shows what it is worth for rows far ahead, so none then falls asleep. */
+  review(mistakeRate: number, hasStrings: boolean, hasFastHeads: boolean): void {
     const { examples } = this.#model;
     const { reviewEvery, idleReviews, leastGain, mostNoise, growth, longestSleep } = this.#tuning;
     const trialRows = hasStrings ? this.#tuning.stringTrialRows : this.#tuning.trialRows;
@@ -33,7 +34,7 @@ export class Rests {
         if (examples >= rest.wakeAt) this.#set(head, false);
         continue;
       }
-      if (!head.inUse) rest.since = examples;
+      if (!head.inUse || hasFastHeads) rest.since = examples;
       rest.idleReviews =
         head.inUse && this.#blend.evenNoise < mostNoise && this.#gainOf(head) < leastGain * mistakeRate
           ? rest.idleReviews + 1

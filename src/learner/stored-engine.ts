@@ -18,14 +18,15 @@ import type { Head } from './heads/head.ts';
 import { StoredWatch } from './order/batch-watch.ts';
 import { StoredMixer } from './order/mixer.ts';
 
-function conceptModel({ heads, blend, meter }: Concept): ConceptModel {
+function conceptModel({ heads, blend, horizons, meter }: Concept): ConceptModel {
   const noise = { fitted: blend.evenNoise, confirmed: meter.struct.confirmedNoise, skill: meter.struct.skill };
-  return { heads: heads.saveModel(), blend: blend.saveModel(), noise };
+  return { heads: heads.saveModel(), blend: blend.saveModel(), ahead: horizons.saveModel(), noise };
 }
 
-function conceptTrainer({ heads, blend, meter, rests, watch, mixer }: Concept): ConceptTrainer {
+function conceptTrainer({ heads, blend, horizons, meter, rests, watch, mixer }: Concept): ConceptTrainer {
   const order = { watch: watch.save(), mixer: mixer.save() };
-  return { heads: heads.saveTrainer(), blend: blend.saveTrainer(), noise: meter.save(), rests: rests.save(), order };
+  const ahead = horizons.inUse ? horizons.ahead.saveTrainer() : null;
+  return { heads: heads.saveTrainer(), blend: blend.saveTrainer(), ahead, noise: meter.save(), rests: rests.save(), order };
 }
 
 export function saveModel(engine: Engine): OnlineModel {
@@ -67,11 +68,12 @@ function loadConcept(concept: Concept, model: ConceptModel, trainer: ConceptTrai
 
 /** And the rest of a concept that is not in its heads. */
 function loadBlend(concept: Concept, model: ConceptModel, trainer: ConceptTrainer | null, empty: Head[]): void {
-  const { blend, meter } = concept;
+  const { blend, horizons, meter } = concept;
   concept.arrangeLanes();
   const absentLanes = empty.flatMap(({ lanes }) => lanes);
   within('its blend', () => blend.load(model.blend, trainer?.blend, absentLanes));
   blend.struct.noise = model.noise.fitted;
+  within('its blend for rows ahead', () => horizons.load(model.ahead, trainer?.ahead));
   setFields(meter.struct, { confirmedNoise: model.noise.confirmed, skill: model.noise.skill });
   if (!trainer) return;
   within('its noise rates', () => meter.load(trainer.noise));

@@ -66,6 +66,13 @@ export const TUNING = {
     sleepBelow: 1,
   },
 
+  horizons: {
+    /** A row gets half of each blend at this multiple of the usual squared distance between one row and the next. */
+    reach: 3,
+    /** The blend for rows ahead is fitted on rows that are not so far ahead, so its logits count for only this much. */
+    farSureness: 0.8,
+  },
+
   sparse: {
     tokenRidge: 7,
     tailRidge: 200,
@@ -265,8 +272,10 @@ export const TUNING = {
     /** A stated flip rate is held to so many deviations above the anchors' rate, and an estimate is so many below it. */
     statedDeviations: 1.5,
     estimateDeviations: 1.5,
-    /** An audit weighs this much for the heads that learn from all labels. */
+    /** Once there are audits, a trusted label weighs this much for the heads that learn from all labels. */
     trustedWeight: 2,
+    /** Where events come in runs, the drift detector sees one row in so many. */
+    runStride: 4,
   },
 
   noise: {
@@ -318,6 +327,10 @@ export const TUNING = {
     mostLabels: 1000,
     /** Trusted rows are no fair sample when they differ from the stream by this many standard errors. */
     unfairAbove: 4,
+    /** Beside audits, other trusted rows count if the answer was less sure than this, unless more than this share of the latest were mistakes. */
+    unsureBelow: 0.8,
+    mostMisses: 0.8,
+    missRate: 0.15,
     selectionRate: 0.005,
     varianceFloor: 0.002,
   },
@@ -354,6 +367,13 @@ export const TUNING = {
     trustedRun: 4,
   },
 
+  likeness: {
+    spreadRate: 0.003,
+    gapRate: 0.05,
+    /** A batch is a run of events if the squared distance between neighbours is under this share of that between any two rows. */
+    alikeBelow: 0.25,
+  },
+
   mixing: {
     /** The sample of past rows: at most so many rows and numbers in all, at least so many rows of a class, renewed at least so often. */
     keptRows: 2048,
@@ -363,16 +383,17 @@ export const TUNING = {
     /** The same for the rows that wait. */
     waitingRows: 4096,
     waitingValues: 800_000,
-    /** Of a run, this share is taught at once, if that takes no more than so many rows for each label. */
+    /** Of a sorted batch, this share is taught at once, if that takes no more than so many rows for each label. */
     taughtShare: 0.5,
     rowsALabel: 4,
+    /** A run of events is so alike that the heads would fit it at the others' cost, so it comes with this multiple of those. */
+    runPartners: 3,
     /** A correction is taught with so many past rows. */
     correctionPartners: 2,
     /** A class's first so many rows never wait. */
     firstRows: 50,
     /** A class with waiting rows is taught this much more than its share, so that none waits for good. */
     hurry: 0.1,
-    blendsStale: 0,
   },
 
   concepts: {

@@ -40,6 +40,7 @@ const CalibratorTrainer = v.strictObject({
   version: v.literal(1),
   labels: count,
   audits: count,
+  misses: amount,
   usualConfidence: real,
   selectionExcess: doubles,
   selectionVariance: doubles,
@@ -82,6 +83,8 @@ export type RestsTrainer = v.InferOutput<typeof RestsTrainer>;
 const ConceptModel = v.strictObject({
   heads,
   blend: FilterModel,
+  /** The blend for rows far ahead and its noise, while the fast heads are awake. Without it, one blend serves all rows. */
+  ahead: v.nullable(v.strictObject({ blend: FilterModel, noise: real, isAdrift: v.boolean() })),
   /** The share of labels drawn at random, as the blend has fitted it and as far as it is confirmed, and how far the answers have shown any skill. */
   noise: v.strictObject({ fitted: real, confirmed: real, skill: amount }),
 });
@@ -90,6 +93,7 @@ export type ConceptModel = v.InferOutput<typeof ConceptModel>;
 const ConceptTrainer = v.strictObject({
   heads,
   blend: FilterTrainer,
+  ahead: v.nullable(FilterTrainer),
   noise: NoiseTrainer,
   rests: v.nullable(RestsTrainer),
   order: v.nullable(v.strictObject({ watch: part, mixer: part })),

@@ -1,5 +1,7 @@
 // Tells a fair stream of labels from a batch that was sorted by class or picked for being mistakes, and both from drift.
 import { Lesson } from './lesson';
+import { Likeness, observeNeighbour, observeSpread } from './likeness';
+import { isSampled } from './sampling';
 import { roughLog } from './simd';
 import { Filter } from './softmax';
 import { Table } from './table';
@@ -55,6 +57,9 @@ export class BatchWatch {
   /** The long-run share of trusted labels, and how many have just come in a row. */
   trustedShare: f64;
   trustedRun: f64;
+  likeness: Likeness;
+  /** Whether the latest batches were runs of events. The row in hand decides it. */
+  areRuns: bool;
   turn: i32;
 }
 
@@ -122,15 +127,20 @@ export function watchLabel(watch: BatchWatch, blend: Filter, lesson: Lesson): Tu
   const wasDoubtful = watch.runEvidence > tuning.doubtfulEvidence || watch.mistakeEvidence > tuning.doubtfulEvidence;
   watchRuns(watch, label);
   watchMistakes(watch, label, isMistake, unsureness);
+  const repeats = label === watch.lastLabel;
   watch.lastLabel = label;
   watch.trustedRun = lesson.trusted ? watch.trustedRun + 1 : 0;
   watch.trustedShare += (<f64>(<i32>lesson.trusted) + 1e-9 - watch.trustedShare) / watch.total;
-  const turn = turnOf(watch, label);
+  const turn = turnOf(watch, label),
+    before = watch.turn;
   watch.turn = turn === Turn.Fair && wasDoubtful && watch.total >= tuning.warmUp ? Turn.Doubtful : turn;
-  if (watch.turn === Turn.Fair) {
+  if (watch.total < tuning.warmUp || isSampled(watch.total, 16)) observeSpread(watch.likeness);
+  if (watch.turn !== Turn.Fair) observeNeighbour(watch.likeness, before !== Turn.Fair && (repeats || turn !== Turn.Sorted && watch.mistakeEvidence > tuning.doubtfulEvidence || lesson.trusted));
+  else {
     const rate = ++watch.fairRows * tuning.usualRate < 4 ? 4 / (watch.fairRows + 3) : tuning.usualRate;
     watch.usualMistakes += rate * (<f64>(<i32>isMistake) + 1e-9 - watch.usualMistakes);
     watch.usualUnsureness += rate * (unsureness + 1e-9 - watch.usualUnsureness);
   }
+  watch.areRuns = watch.likeness.isAlike;
   return watch.turn;
 }

@@ -1,3 +1,4 @@
+import { Turn } from './batches';
 import { Head, scoreHeads, teachHeads } from './head';
 import { Lesson } from './lesson';
 import { Filter, learnSoftmax, Likelihood, PerClass, softmax } from './softmax';
@@ -18,6 +19,9 @@ export class CalibratorTuning {
   selectionRate: f64;
   varianceFloor: f64;
   unfairAbove: f64;
+  unsureBelow: f64;
+  missRate: f64;
+  mostMisses: f64;
 }
 
 /**
@@ -39,6 +43,8 @@ export class Calibrator {
   labels: f64;
   usualConfidence: f64;
   audits: f64;
+  /** The share of its mistakes among the latest trusted rows that were no audits. */
+  misses: f64;
   inUse: bool;
 }
 
@@ -77,22 +83,36 @@ function isFairSample(calibrator: Calibrator, blend: Filter): bool {
   return fair;
 }
 
-/** `inStream` says that the label is not part of a batch. Returns whether a head has an event for the host. */
-export function learnTrusted(calibrator: Calibrator, blend: Filter, lesson: Lesson, inStream: bool): bool {
+/** Takes in one more trusted row, and says whether the recent ones were picked for being mistakes. */
+function areMistakes(calibrator: Calibrator, label: i32): bool {
+  const tuning = calibrator.tuning,
+    wereMistakes = calibrator.misses > tuning.mostMisses;
+  calibrator.misses += tuning.missRate * (<f64>(<i32>(label !== calibrator.filter.likeliest)) + 1e-9 - calibrator.misses);
+  return wereMistakes;
+}
+
+/** Returns whether a head has an event for the host. */
+export function learnTrusted(calibrator: Calibrator, blend: Filter, lesson: Lesson, turn: Turn): bool {
   const filter = calibrator.filter,
     tuning = calibrator.tuning,
     heads = calibrator.heads;
   if (!calibrator.inUse) calibrate(calibrator, blend);
   // Until it is in use, the blend corrects for no flips, and a bias fitted to that would have to be unlearned.
-  if (lesson.audited || (inStream && calibrator.inUse && !heads)) {
-    const biasRate: f64 = tuning.biasGain / (min(filter.labels, tuning.mostLabels) + tuning.priorLabels);
-    learnSoftmax(filter, lesson.label, 1, Likelihood.Certain, <f32>biasRate);
-  }
-  calibrator.audits += <i32>lesson.audited;
-  if (calibrator.audits >= tuning.leastLabels) calibrator.inUse = true;
-  else if (inStream && !lesson.audited) {
+  let learns = lesson.audited;
+  if (lesson.audited) calibrator.audits++;
+  else if (calibrator.audits > 0) {
+    // A row that was picked because the model was unsure of it is as good as a random one.
+    const isUnsure = filter.probabilities.get64(0, filter.likeliest) < tuning.unsureBelow;
+    learns = !areMistakes(calibrator, lesson.label) && turn !== Turn.Sorted && isUnsure;
+  } else if (turn === Turn.Fair) {
+    learns = calibrator.inUse;
     const isFair = isFairSample(calibrator, blend);
     calibrator.inUse = ++calibrator.labels >= tuning.leastLabels && isFair;
   }
+  if (learns) {
+    const biasRate: f64 = tuning.biasGain / (min(filter.labels, tuning.mostLabels) + tuning.priorLabels);
+    learnSoftmax(filter, lesson.label, 1, Likelihood.Certain, <f32>biasRate);
+  }
+  if (calibrator.audits > 0 && filter.labels >= tuning.leastLabels) calibrator.inUse = true;
   return heads ? teachHeads(heads, filter.scores, lesson, -1) : false;
 }

@@ -5,12 +5,12 @@ import { calibrate, learnTrusted } from './calibrator';
 import { decide, NO_CLASS } from './decision';
 import { detectDrift, Verdict } from './drift';
 import { Head, Role, scoreHeads, teachHeads } from './head';
+import { Horizons, mixBlends } from './horizons';
 import { mapInputs } from './map';
 import { Model } from './model';
-import { doubtLesson, learnReliability, suspicionOf } from './reliability';
-import { unitDraw } from './sampling';
+import { doubtLesson, learnBlend, learnReliability, suspicionOf } from './reliability';
+import { isSampled, unitDraw } from './sampling';
 import { observeInputs } from './scaling';
-import { splat } from './simd';
 import { Filter, PerClass, softmax } from './softmax';
 import { countLabel, countPrediction } from './tally';
 
@@ -37,7 +37,8 @@ export function scoreRow(model: Model): void {
   mapInputs(model.mapping);
   scoreHeads(model.heads, model.scores);
   softmax(model.blend);
-  if (model.calibrator.inUse) calibrate(model.calibrator, model.blend);
+  if (model.horizons) mixBlends(model.horizons as Horizons, model.blend);
+  if (model.calibrator.inUse) calibrate(model.calibrator, model.blended);
 }
 
 /**
@@ -46,7 +47,7 @@ export function scoreRow(model: Model): void {
  */
 // @inline
 function report(model: Model): void {
-  const fitted: f64 = model.blend.noise,
+  const fitted: f64 = model.blended.noise,
     confirmed = model.meter.confirmedNoise * model.meter.skill;
   const smoothing: f64 = model.calibrator.inUse || fitted <= confirmed ? 0 : (fitted - confirmed) / (1 - confirmed);
   const probabilities = model.answer.probabilities,
@@ -76,26 +77,33 @@ export function judgeRow(heads: Head, blend: Filter): i32 {
   return blend.likeliest;
 }
 
-/** Teaches the lesson to the heads of these roles, and perhaps to the blend and the drift detector. */
-function teach(model: Model, roles: i32, blends: bool, detects: bool): i32 {
+/** Teaches the lesson to the heads of these roles, and perhaps to the drift detector. */
+function teach(model: Model, roles: i32, detects: bool): i32 {
   const lesson = model.lesson,
     label = lesson.label,
     detector = model.detector;
   model.lessons++;
-  doubtLesson(model);
-  if (blends) learnReliability(model);
-  if (lesson.audited) lesson.weight *= model.tuning.trustedWeight;
+  if (lesson.trusted && model.calibrator.audits > 0) lesson.weight *= model.tuning.trustedWeight;
   if (model.decision.balances) {
     // Half the imbalance, on a log scale: more would amplify the wrong labels of a rare class. The bias does the rest.
     const rarity = model.examples / (model.classExamples.columns * (model.classExamples.get64(0, label) + 1));
     lesson.weight *= <f32>sqrt(min(model.tuning.mostRarity, rarity));
   }
   let events = 0;
-  if (detects && detector) {
+  // Neighbours in a run of events are no separate evidence.
+  if (detects && detector && (!model.batches.areRuns || isSampled(model.lessons, model.tuning.runStride))) {
     const verdict = detectDrift(detector, mistakes(model.watched, model.scores, label));
     if (verdict !== Verdict.Quiet) events = verdict === Verdict.Drift ? RowEvent.Drift : RowEvent.Alarm;
   }
   return teachHeads(model.heads, model.scores, lesson, roles) ? events | RowEvent.Head : events;
+}
+
+/** A label of a fair stream teaches the blend that predicts ahead, which is the only one unless labels come in runs. */
+function learnFairly(model: Model): void {
+  const horizons = model.horizons;
+  if (!horizons) return learnReliability(model);
+  softmax(horizons.ahead);
+  learnBlend(model, horizons.ahead);
 }
 
 /** Takes the row into the usual scale and length of the inputs. */
@@ -134,20 +142,27 @@ export function learnRow(model: Model): i32 {
   const isBelieved = lesson.trust > 0.5;
   const turn = isBelieved ? watchLabel(model.batches, model.blend, lesson) : Turn.Fair;
   countExample(model);
+  // Rows that were sorted or picked say nothing of the next event.
+  const isEvent = turn < Turn.Sorted || model.batches.areRuns,
+    fast = <i32>(isEvent || lesson.late) << Role.Fast,
+    horizons = model.horizons;
+  if (horizons) horizons.isAdrift = !isEvent;
   lesson.givenWeight = lesson.weight *= lesson.trust;
   let events = model.examples < model.reviewAt ? 0 : <i32>RowEvent.Review;
   if (comparable && lesson.trusted) {
     lesson.doubt = 0;
     lesson.isSoft = false;
-    if (learnTrusted(model.calibrator, model.blend, lesson, turn === Turn.Fair)) events |= RowEvent.Head;
+    if (learnTrusted(model.calibrator, model.blended, lesson, turn)) events |= RowEvent.Head;
     // Estimated rates may take overlap for noise, but now there is something to check them against.
-    if (model.calibrator.inUse && !lesson.audited) model.correctsFlips = true;
+    if (model.calibrator.inUse && model.calibrator.audits === 0) model.correctsFlips = true;
   }
-  // Where labels come in runs and are at hand, the blend must learn what the fast heads are worth in a run.
-  const blends = comparable && (turn === Turn.Fair || (model.fast !== null && !lesson.late));
-  if (turn === Turn.Sorted) events |= teach(model, 1 << Role.Fast, blends, false);
-  else if (turn === Turn.Changed) events |= teach(model, 1 << Role.Bank, false, true);
-  else events |= teach(model, -1, blends, comparable && isBelieved && turn !== Turn.Selected);
+  doubtLesson(model);
+  if (comparable && turn === Turn.Fair) learnFairly(model);
+  // Where labels come in runs, the blend for the next row learns from them as they come.
+  if (comparable && horizons && isEvent && turn !== Turn.Changed) learnReliability(model);
+  if (turn === Turn.Sorted) events |= teach(model, fast, false);
+  else if (turn === Turn.Changed) events |= teach(model, (1 << Role.Bank) | fast, true);
+  else events |= teach(model, ~(1 << Role.Fast) | fast, comparable && isBelieved && turn !== Turn.Selected);
   if (turn !== Turn.Sorted) observeRow(model);
   if (!isBelieved) return events;
   if (turn <= Turn.Sorted && unitDraw(<u32>(<u64>model.examples) + 1) < model.keepChances.get64(0, label))
@@ -156,25 +171,20 @@ export function learnRow(model: Model): i32 {
 }
 
 /**
- * Teaches a row that the host has put back in the encoder. The blend and the detector learn from it if it `isFair`: the
- * heads have not seen it, and it is part of a fair mix. The last answer stays as it is. Returns RowEvent bits.
+ * Teaches a row that the host has put back in the encoder. The blend learns from it if it is part of a fair mix, and the
+ * detector if the heads have not seen it either. The last answer stays as it is. Returns RowEvent bits.
  */
-export function rehearseRow(model: Model, label: i32, weight: f32, trusted: bool, isFair: bool): i32 {
-  const lesson = model.lesson,
-    fast = model.fast;
-  mapInputs(model.mapping);
-  scoreHeads(model.heads, model.scores);
-  for (let output = 0; fast && output < model.scores.rows; output++) {
-    v128.store(fast.scoresAt(model.scores, output), splat(0));
-  }
-  softmax(model.blend);
-  if (model.calibrator.inUse && model.correctsFlips) calibrate(model.calibrator, model.blend);
+export function rehearseRow(model: Model, label: i32, weight: f32, trusted: bool, isFair: bool, isFresh: bool): i32 {
+  const lesson = model.lesson;
+  scoreRow(model);
   lesson.label = label;
   lesson.weight = weight;
   lesson.trusted = trusted;
   lesson.audited = false;
   lesson.trust = 1;
-  const events = teach(model, ~(1 << Role.Fast), isFair, isFair);
+  doubtLesson(model);
+  if (isFair) learnFairly(model);
+  const events = teach(model, ~(1 << Role.Fast), isFair && isFresh);
   observeRow(model);
   return events;
 }

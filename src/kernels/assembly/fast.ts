@@ -1,7 +1,7 @@
 import { Head } from './head';
 import { Lesson } from './lesson';
-import { addScaled, copy, dotFour, scale } from './linear';
-import { addProduct, clamp, exp, flush, splat, sumLanes } from './simd';
+import { addScaled, copy, dotFour, scale, squaredDistance } from './linear';
+import { addProduct, clamp, exp, flush, splat } from './simd';
 import { Table } from './table';
 
 const LEAK_EVERY = 64;
@@ -65,16 +65,6 @@ export class Fast extends Head {
   /** The decaying sum of each residual's product with the recent ones, and that sum's variance under chance. */
   runs: f64;
   runsVariance: f64;
-}
-
-// @inline
-function squaredDistance(a: usize, b: usize, bytes: usize): f32 {
-  let sum = splat(0);
-  for (let at: usize = 0; at < bytes; at += 16) {
-    const difference = f32x4.sub(v128.load(a + at), v128.load(b + at));
-    sum = addProduct(sum, difference, difference);
-  }
-  return sumLanes(sum);
 }
 
 function scoreFast(fast: Fast, scores: Table): void {

@@ -1,7 +1,7 @@
 // Uneven noise: how likely a label is under each true class, by the rates that were stated or are estimated.
 import { Model } from './model';
 import { NoiseRow } from './noise';
-import { PerClass } from './softmax';
+import { Filter, PerClass } from './softmax';
 
 /**
  * The chance that a member of `truth` is given another class's `label`, even noise apart. Such noise would show on the
@@ -21,8 +21,8 @@ function unevenRate(model: Model, truth: i32, label: i32): f64 {
 }
 
 /** Fills the blend's Likelihood row for the lesson's label, and says whether any other class may have been given it. */
-export function fillLikelihoods(model: Model): bool {
-  const classes = model.blend.classes,
+export function fillLikelihoods(model: Model, blend: Filter): bool {
+  const classes = blend.classes,
     label = model.lesson.label;
   let taken: f64 = 0,
     lost: f64 = 0;

@@ -140,3 +140,13 @@ export function copyRow(out: Table, to: i32, from: Table, row: i32, factor: f32)
   copy(out.row(to), from.row(row), out.stride);
   scale(out.row(to), factor, out.stride);
 }
+
+// @inline
+export function squaredDistance(a: usize, b: usize, bytes: usize): f32 {
+  let sum = splat(0);
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const difference = f32x4.sub(v128.load(a + at), v128.load(b + at));
+    sum = addProduct(sum, difference, difference);
+  }
+  return sumLanes(sum);
+}

@@ -4,6 +4,7 @@ import { Calibrator } from './calibrator';
 import { Decision } from './decision';
 import { DriftDetector } from './drift';
 import { Head } from './head';
+import { Horizons } from './horizons';
 import { Lesson } from './lesson';
 import { Mapping } from './map';
 import { NoiseMeter } from './noise';
@@ -28,6 +29,7 @@ export class LabelTuning {
   statedDeviations: f64;
   estimateDeviations: f64;
   trustedWeight: f32;
+  runStride: i32;
   mostDoubt: f64;
 }
 
@@ -41,8 +43,8 @@ export class Model {
   heads: Head;
   scores: Table;
   blend: Filter;
-  /** The heads with short memories, while they are awake. */
-  fast: Head | null;
+  /** Only while the fast heads are awake. */
+  horizons: Horizons | null;
   calibrator: Calibrator;
   meter: NoiseMeter;
   /** Whether the blend learns through flip rates, and the stated ones, if the table has rows. */
@@ -73,8 +75,13 @@ export class Model {
   observedAccuracy: f64;
   suspicion: f64;
 
+  @inline get blended(): Filter {
+    const horizons = this.horizons;
+    return horizons ? horizons.mixed : this.blend;
+  }
+
   /** The filter that has the last word. */
   @inline get answer(): Filter {
-    return this.calibrator.inUse ? this.calibrator.filter : this.blend;
+    return this.calibrator.inUse ? this.calibrator.filter : this.blended;
   }
 }

@@ -5,7 +5,7 @@ import { Parameter } from './kalman';
 import { Model } from './model';
 import { flipRate, observeNoise } from './noise';
 import { isSampled } from './sampling';
-import { learnSoftmax, Likelihood, mixture, PerClass } from './softmax';
+import { Filter, learnSoftmax, Likelihood, mixture, PerClass } from './softmax';
 
 /** A model that has seen little of a class cannot tell its members from mistakes. */
 // @inline
@@ -47,7 +47,7 @@ export function doubtLesson(model: Model): void {
   if (lesson.trusted) return;
   const noise = min<f64>(model.blend.noise, model.meter.confirmedNoise);
   let doubt = noise / (noise + (1 - noise) * model.classExamples.columns);
-  if (model.correctsFlips && fillLikelihoods(model) && model.blend.labels > tuning.softAfterLabels) {
+  if (model.correctsFlips && fillLikelihoods(model, model.blend) && model.blend.labels > tuning.softAfterLabels) {
     lesson.isSoft = true;
     doubt = min(tuning.mostDoubt, doubt + softenLesson(model));
   }
@@ -75,24 +75,33 @@ function learnNoise(model: Model): void {
   if (jumped) model.scored = min(model.scored, model.tuning.scoredAfterJump);
 }
 
-/** Updates the noise meter and the blend, after `doubtLesson`. */
+/** One step of a blend on its last softmax. */
+export function learnBlend(model: Model, blend: Filter): void {
+  const lesson = model.lesson,
+    tuning = model.tuning;
+  const weight = lesson.weight < tuning.heaviestWeight ? lesson.weight : tuning.heaviestWeight;
+  // The heads already carry the classes' frequencies, so the blend learns a bias only when it must undo them.
+  const biasRate: f32 = model.correctsFlips || model.decision.balances ? tuning.biasRate * lesson.trust : 0;
+  const kind = lesson.trusted ? Likelihood.Certain : model.correctsFlips ? Likelihood.Given : Likelihood.Even;
+  if (kind === Likelihood.Given) fillLikelihoods(model, blend);
+  learnSoftmax(blend, lesson.label, weight, kind, biasRate);
+}
+
+/** Updates the noise meter and the blend. */
 export function learnReliability(model: Model): void {
   const blend = model.blend,
     lesson = model.lesson,
     tuning = model.tuning;
   if (!lesson.trusted) learnNoise(model);
   // A settled blend of slow heads changes too little to need every label, unless a class is rare.
-  const isSettled = blend.labels > tuning.settledLabels && !model.fast;
+  const isSettled = blend.labels > tuning.settledLabels && !model.horizons;
   if (isSettled && !isSampled(model.lessons, 1 + <i32>(<f32>tuning.settledStride * mixture(blend) * 0.99))) return;
   const calibrator = model.calibrator,
     rate = max<f64>(2 / (blend.labels + 2), blend.tuning.recentRate);
   calibrator.usualConfidence += rate * (blend.probabilities.get64(0, blend.likeliest) - calibrator.usualConfidence);
-  const weight = lesson.weight < tuning.heaviestWeight ? lesson.weight : tuning.heaviestWeight;
-  // The heads already carry the classes' frequencies, so the blend learns a bias only when it must undo them.
-  const biasRate: f32 = model.correctsFlips || model.decision.balances ? tuning.biasRate * lesson.trust : 0;
   observeSkill(model.meter, blend, lesson.label);
-  if (lesson.trusted) return learnSoftmax(blend, lesson.label, weight, Likelihood.Certain, biasRate);
-  learnSoftmax(blend, lesson.label, weight, model.correctsFlips ? Likelihood.Given : Likelihood.Even, biasRate);
+  learnBlend(model, blend);
+  if (lesson.trusted) return;
   const lane = blend.noiseLane;
   confirmNoise(model.meter, blend.parameters.get(Parameter.Value, lane), blend.covariance.get(lane, lane));
 }

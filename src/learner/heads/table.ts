@@ -26,7 +26,7 @@ const BANKS: Record<Mode, new (context: HeadContext, layer: number) => BatchedHe
  */
 const HEADS: { type: new (context: HeadContext, base: BatchedHeads) => Head; modes: Mode[] }[] = [
   { type: FastHeads, modes: ['blend'] },
-  { type: TokenHead, modes: ['blend', 'plain'] },
+  { type: TokenHead, modes: ['blend', 'plain', 'checked'] },
   { type: TailHead, modes: ['blend', 'plain'] },
   { type: CellHead, modes: ['blend'] },
   { type: TextHead, modes: ['blend', 'checked'] },

@@ -15,12 +15,11 @@ export const StoredMixer = v.strictObject({
   owed: doubles,
   credit: real,
   draws: count,
-  freshRows: count,
 });
 export type StoredMixer = v.InferOutput<typeof StoredMixer>;
 
-/** Teaches an example. `isFair` says that the heads have not seen it, and that the classes are fairly mixed. */
-export type Teach = (label: number, example: PackedExample, isFair: boolean) => void;
+/** Teaches an example. `isFair` says that it is part of a fair mix, and `isFresh` that it was never taught before. */
+export type Teach = (label: number, example: PackedExample, isFair: boolean, isFresh: boolean) => void;
 
 /** No class is ever owed more rows than this, or has been taught more than this too many. */
 const MOST_OWED = 2;
@@ -41,8 +40,6 @@ export class Mixer {
   /** The rows that may be taught for the labels so far. */
   #credit = 0;
   #draws = 0;
-  /** Rows taught since a past one had to be rehearsed. */
-  #freshRows = 0;
 
   constructor(encoder: Encoder, watch: BatchWatch, tuning: Tuning['mixing']) {
     this.#tuning = tuning;
@@ -91,32 +88,33 @@ export class Mixer {
 
   /** Follows each label. `example` packs its record, which the heads have learned unless the turn is Sorted. */
   follow(turn: number, label: number, example: () => PackedExample, teach: Teach): void {
-    const { correctionPartners, taughtShare, rowsALabel, firstRows } = this.#tuning;
+    const { correctionPartners, taughtShare, rowsALabel, runPartners, firstRows } = this.#tuning;
     const waiting = this.#waiting;
     if (turn === Turn.Changed) return;
     if (turn !== Turn.Sorted) {
       this.#account(label);
-      if (turn === Turn.Selected) this.#teachDue(correctionPartners, teach);
+      if (turn === Turn.Selected) this.#teachDue(correctionPartners, teach, false);
       else this.#catchUp(teach);
     } else if (this.#watch.countOf(label) - waiting.sizeOf(label) <= firstRows) {
-      teach(label, example(), false);
+      teach(label, example(), false, true);
       this.#account(label);
-      this.#teachDue(Math.min(rowsALabel, this.#owed.length), teach);
+      this.#teachDue(Math.min(rowsALabel, this.#owed.length), teach, false);
     } else {
       waiting.add(label, example());
-      const haste = this.#isFull ? 2 : 1;
-      this.#teachDue(haste * Math.min(rowsALabel, taughtShare / this.#watch.shareOf(label)), teach);
-      while (this.#isFull) this.#teachOne(waiting.fullest, teach);
+      const others = (1 / this.#watch.shareOf(label) - 1) * taughtShare;
+      const rows = taughtShare + Math.min(rowsALabel, others) * (this.#watch.areRuns ? runPartners : 1);
+      this.#teachDue(this.#isFull ? 2 * rows : rows, teach, true);
+      while (this.#isFull) this.#teachOne(waiting.fullest, teach, true);
     }
   }
 
   save(): StoredMixer {
     const pools = { kept: this.#kept.save(), waiting: this.#waiting.save() };
-    const counts = { credit: this.#credit, draws: this.#draws, freshRows: this.#freshRows };
+    const counts = { credit: this.#credit, draws: this.#draws };
     return { version: 1, ...pools, owed: Float64Array.from(this.#owed), ...counts };
   }
 
-  load({ kept, waiting, owed, credit, draws, freshRows }: StoredMixer): void {
+  load({ kept, waiting, owed, credit, draws }: StoredMixer): void {
     const checkRow = (row: Int32Array): void => this.#encoder.checkPacked(row);
     check(owed.length === this.#owed.length && Math.abs(credit) < 1, 'its debts do not fit the classes');
     this.#kept.load(kept, checkRow);
@@ -124,17 +122,16 @@ export class Mixer {
     this.#owed = [...owed];
     this.#credit = credit;
     this.#draws = draws;
-    this.#freshRows = freshRows;
   }
 
   get #isFull(): boolean {
     return this.#waiting.rows > this.#tuning.waitingRows || this.#waiting.values > this.#tuning.waitingValues;
   }
 
-  #teachDue(rows: number, teach: Teach): void {
+  #teachDue(rows: number, teach: Teach, isFair: boolean): void {
     for (this.#credit += rows; this.#credit >= 1; this.#credit--) {
       const label = this.#mostOwed((own) => this.#waiting.sizeOf(own) + this.#kept.sizeOf(own) > 0);
-      if (label >= 0) this.#teachOne(label, teach);
+      if (label >= 0) this.#teachOne(label, teach, isFair);
     }
   }
 
@@ -147,23 +144,11 @@ export class Mixer {
     }
   }
 
-  #teachOne(label: number, teach: Teach, inFairStream: boolean = false): void {
+  #teachOne(label: number, teach: Teach, isFair: boolean): void {
     const isFresh = this.#waiting.sizeOf(label) > 0;
     const example = isFresh ? this.#waiting.take(label, this.#draw()) : this.#kept.peek(label, this.#draw());
     this.#account(label);
-    if (!isFresh) this.#freshRows = 0;
-    this.#freshRows++;
-    // The mix is fair unless a class that matters has nothing but past rows to offer.
-    const isFair = inFairStream || this.#owed.every((owed, own) => owed < 0.5 || this.#waiting.sizeOf(own) > 0);
-    teach(
-      label,
-      example,
-      this.#tuning.blendsStale === 1 ||
-        (isFresh &&
-          isFair &&
-          (this.#tuning.blendsStale === 0 ||
-            this.#owed.every((_, own) => inFairStream || this.#waiting.sizeOf(own) > 0))),
-    );
+    teach(label, example, isFair, isFresh);
   }
 
   #mostOwed(isAtHand: (label: number) => boolean): number {
