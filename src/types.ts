@@ -32,6 +32,8 @@ export interface LearnOptions {
   source?: string;
   /** The row was picked at random and checked, and had carried this label. Implies `trusted`. */
   auditOf?: Label;
+  /** For an audit of a row that the model has already learned: what it answered when it first met the row. */
+  answered?: Label;
 }
 
 export interface LearnResult {
@@ -58,6 +60,7 @@ export interface LearnManyOptions extends ManyOptions {
   trusted?: ArrayLike<boolean | number>;
   sources?: ArrayLike<string | null | undefined>;
   auditOf?: ArrayLike<Label | null | undefined>;
+  answered?: ArrayLike<Label | null | undefined>;
   late?: boolean;
 }
 

@@ -9,9 +9,12 @@ const Sums = v.strictObject({
   /** The audits that the noise rate rests on, and the wrong labels among them. Both fade. */
   mass: amount,
   wrong: amount,
-  /** A running mean of the evidence of accuracy, its variance, and the sum of its squared weights. */
-  accuracy: real,
-  accuracyVariance: amount,
+  /**
+   * Running means: the share of right answers, and the accuracy against given labels plus what checking them changed.
+   * Then the sum of their squared weights.
+   */
+  right: real,
+  implied: real,
   squaredWeights: amount,
 });
 type Sums = v.InferOutput<typeof Sums>;
@@ -35,7 +38,7 @@ export interface Audit {
   truth: number;
   given: number;
   predicted: number;
-  /** The recent accuracy against the given labels, if there is one. */
+  /** The recent accuracy against the given labels, if the model may have learned this row before it answered. */
   observed: number | undefined;
 }
 
@@ -53,7 +56,7 @@ export class Audits {
   readonly rates: Table;
   readonly #counts: Table<Float64Array>;
   readonly #tuning: AuditTuning;
-  #sums: Sums = { labels: 0, mass: 0, wrong: 0, accuracy: 0, accuracyVariance: 0, squaredWeights: 0 };
+  #sums: Sums = { labels: 0, mass: 0, wrong: 0, right: 0, implied: 0, squaredWeights: 0 };
 
   constructor(arena: Arena, tuning: AuditTuning) {
     this.rates = arena.floats(0, 0);
@@ -68,14 +71,11 @@ export class Audits {
     sums.labels++;
     sums.mass = keep * sums.mass + 1;
     sums.wrong = keep * sums.wrong + Number(given !== truth);
-    // A model that has already learned the row leans to its given label. That can only lower this, where it would raise
-    // the plain share of right answers.
-    const evidence =
-      Number(predicted === truth) + (observed === undefined ? 0 : observed - Number(predicted === given));
+    const isRight = Number(predicted === truth);
+    const implied = isRight + (observed === undefined ? 0 : observed - Number(predicted === given));
     const rate = Math.max(1 / Math.min(sums.labels, Math.max(least, accuracyShare * sums.labels)), 1 / memory);
-    const surprise = evidence - sums.accuracy;
-    sums.accuracy += rate * surprise;
-    sums.accuracyVariance = (1 - rate) * (sums.accuracyVariance + rate * surprise ** 2);
+    sums.right += rate * (isRight - sums.right);
+    sums.implied += rate * (implied - sums.implied);
     sums.squaredWeights = (1 - rate) ** 2 * sums.squaredWeights + rate ** 2;
 
     const isFirst = this.rates.rows === 0;
@@ -105,12 +105,11 @@ export class Audits {
   }
 
   stats(): AuditStats | null {
-    const { labels, mass, wrong, accuracyVariance, squaredWeights } = this.#sums;
+    const { labels, mass, wrong, right, implied, squaredWeights } = this.#sums;
     if (labels < this.#tuning.least) return null;
-    const accuracy = Math.min(1, Math.max(0, this.#sums.accuracy));
-    const spread = accuracy * (1 - accuracy) + 1e-3;
-    const size = Math.min(1, spread / accuracyVariance) / squaredWeights;
-    return { labels, noiseRate: interval(wrong / mass, mass), accuracy: interval(accuracy, size) };
+    // A model that has already learned the audited rows gets more of them right than it would of new ones.
+    const accuracy = Math.max(0, Math.min(1, right, implied));
+    return { labels, noiseRate: interval(wrong / mass, mass), accuracy: interval(accuracy, 1 / squaredWeights) };
   }
 
   save(): StoredAudits {

@@ -63,22 +63,24 @@ export class Habits {
     for (let field = 0; field < FIELDS; field++) this.#cells.row(FIELDS * source + field).fill(0);
   }
 
-  observe(source: number, label: number, likeliest: number, trust: number): void {
+  observe(source: number, label: number, favoured: number, trust: number): void {
     const { values, stride } = this.#cells;
     const keep = 1 - this.#tuning.labelRate;
     const at = FIELDS * source * stride + label;
-    if (values[at + EXCESS * stride] === 0 && likeliest !== label) values[at + RIVAL * stride] = likeliest;
+    if (values[at + EXCESS * stride] === 0 && favoured !== label) values[at + RIVAL * stride] = favoured;
+    // Sources that share a habit must not set the standard for it.
+    const deviations = values[at + EXCESS * stride] / Math.sqrt(values[at + VARIANCE * stride] + 1);
     const rival = values[at + RIVAL * stride];
     const total = this.#totals.values[label];
     if (rival !== label && total > 0) {
       const usual = this.#answers.get(label, rival) / total;
-      const excess = Math.max(0, keep * values[at + EXCESS * stride] + Number(likeliest === rival) - usual);
+      const excess = Math.max(0, keep * values[at + EXCESS * stride] + Number(favoured === rival) - usual);
       const variance = keep * keep * values[at + VARIANCE * stride] + usual * (1 - usual) + 1 / (total + 1);
       values[at + EXCESS * stride] = excess;
       values[at + VARIANCE * stride] = excess > 0 ? variance : 0;
     }
     values[at] = keep * values[at] + 1;
-    this.#count(label, likeliest, trust);
+    this.#count(label, favoured, trust / (1 + deviations ** 4));
   }
 
   /** How far to believe the source when it gives this label. */
@@ -111,9 +113,9 @@ export class Habits {
       check(this.#cells.row(at).every(isClass), 'a rival is no class');
   }
 
-  #count(label: number, likeliest: number, trust: number): void {
+  #count(label: number, favoured: number, trust: number): void {
     const totals = this.#totals.values;
-    this.#answers.set(label, likeliest, this.#answers.get(label, likeliest) + trust);
+    this.#answers.set(label, favoured, this.#answers.get(label, favoured) + trust);
     totals[label] += trust;
     if (totals[label] * this.#tuning.labelRate < 1) return;
     const answers = this.#answers.row(label);

@@ -14,6 +14,8 @@ const Source = v.strictObject({
   name: v.pipe(v.string(), v.maxLength(LONGEST_SOURCE)),
   labels: count,
   lastAt: count,
+  /** So many of its first labels are believed and not judged, since the model may have yet to learn what they teach. */
+  grace: amount,
   /** Fading sums over its labels: their number, and each one's chance of being right by luck. */
   mass: amount,
   luck: amount,
@@ -43,21 +45,27 @@ export interface SourceTuning extends HabitTuning {
   trustFrom: number;
   trustTo: number;
   leastTrust: number;
+  leastLift: number;
+  badBelow: number;
+  graceShare: number;
+  longestGrace: number;
   priorAudits: number;
 }
 
 /** The model's answer to a row, made before it learned the label. */
 export interface Opinion {
-  label: number;
-  likeliest: number;
-  /** The label's probability, and its class's mean probability. */
-  probability: number;
-  share: number;
+  probability(label: number): number;
+  /** A class's recent mean probability. */
+  share(label: number): number;
 }
 
-/** The rows of the table of what trusted sources' labels usually get: fading sums of the probability, and of the weight. */
-const [LIFT, WEIGHT] = [0, 1];
-const NO_EVIDENCE = { mass: 0, luck: 0, found: 0, expected: 0, variance: 0 };
+/**
+ * The rows of a table with a column for each class. A lift is a probability less its class's share, and the favoured
+ * class has the greatest. The first two are fading sums over trusted labels of the class: their own lift, and the favoured
+ * class's. The third is the class's mean lift where it is favoured.
+ */
+const [OWN_LIFT, TOP_LIFT, FAVOURED_LIFT, USUAL_ROWS] = [0, 1, 2, 3];
+const NO_EVIDENCE = { found: 0, expected: 0, variance: 0 };
 
 /**
  * Learns how far each source of labels can be believed. As Dawid and Skene (1979) do, it judges each against the rest,
@@ -74,7 +82,7 @@ export class Sources {
 
   constructor(arena: Arena, tuning: SourceTuning) {
     this.#tuning = tuning;
-    this.#usual = arena.table(Float64Array, 2, 0);
+    this.#usual = arena.table(Float64Array, USUAL_ROWS, 0);
     this.#habits = new Habits(arena, tuning);
   }
 
@@ -83,7 +91,7 @@ export class Sources {
   }
 
   resize(classes: number): void {
-    this.#usual.reshape(2, classes);
+    this.#usual.reshape(USUAL_ROWS, classes);
     this.#habits.resize(this.#sources.length, classes);
   }
 
@@ -92,26 +100,34 @@ export class Sources {
     this.#habits.dropClass(index);
   }
 
-  /** How far to believe this label, from 0 to 1, by the source's earlier ones. It then counts towards later ones. */
-  weigh(name: string, { label, likeliest, probability, share }: Opinion): number {
-    const { sourceRate, usualRate, leastTrust } = this.#tuning;
-    const index = this.#indices.get(name) ?? this.#add(name);
+  /** How far to believe this label, from 0 to 1, by the source's earlier ones. The model has learned so many `examples`. */
+  weigh(name: string, label: number, opinion: Opinion, examples: number): number {
+    const { sourceRate, usualRate, leastTrust, leastLift } = this.#tuning;
+    const index = this.#indices.get(name) ?? this.#add(name, examples);
     const source = this.#sources[index];
-    const trust = Math.max(leastTrust, this.#trustOf(source) * this.#habits.trustOf(index, label));
     const usual = this.#usual;
-    const [lift, weight] = [probability - share, usual.get(WEIGHT, label)];
-    const expected = weight > 0 ? usual.get(LIFT, label) / weight : lift;
+    const trust = Math.max(leastTrust, this.#trustOf(source) * this.#habits.trustOf(index, label));
+    const liftOf = (own: number): number => opinion.probability(own) - opinion.share(own);
+    let favoured = 0;
+    for (let own = 1; own < usual.columns; own++) if (liftOf(own) > liftOf(favoured)) favoured = own;
+    const [lift, topLift, usualLift] = [liftOf(label), liftOf(favoured), usual.get(FAVOURED_LIFT, favoured)];
     const keep = 1 - sourceRate;
     source.labels++;
     source.lastAt = ++this.#labels;
     source.mass = keep * source.mass + 1;
-    source.luck = keep * source.luck + share;
+    source.luck = keep * source.luck + opinion.share(label);
+    usual.set(FAVOURED_LIFT, favoured, usualLift + usualRate * (topLift - usualLift));
+    // Rows that the model knows little about are no evidence, or a source with a field of its own would look bad.
+    if (topLift <= leastLift * usualLift || source.labels <= source.grace) return trust;
+
+    const [ownSum, topSum] = [usual.get(OWN_LIFT, label), usual.get(TOP_LIFT, label)];
+    const expected = topSum > 0 ? (topLift * ownSum) / topSum : 0;
     source.found = keep * source.found + lift;
     source.expected = keep * source.expected + Math.max(0, expected);
     source.variance = keep * keep * source.variance + (lift - expected) ** 2;
-    usual.set(LIFT, label, (1 - usualRate) * usual.get(LIFT, label) + trust * lift);
-    usual.set(WEIGHT, label, (1 - usualRate) * weight + trust);
-    this.#habits.observe(index, label, likeliest, trust);
+    usual.set(OWN_LIFT, label, (1 - usualRate) * ownSum + trust * lift);
+    usual.set(TOP_LIFT, label, (1 - usualRate) * topSum + trust * topLift);
+    this.#habits.observe(index, label, favoured, trust);
     return trust;
   }
 
@@ -131,23 +147,27 @@ export class Sources {
     this.#habits.clear();
   }
 
-  /** `noiseRate` is that of all labels, which the sources share out by their worth. */
+  /** `noiseRate` is that of all labels. A source is right by luck alone so far as it falls short of the usual worth. */
   stats(noiseRate: number, labels: readonly Label[]): SourceStats[] {
-    const { priorAudits, trustTo } = this.#tuning;
+    const { priorAudits, badBelow } = this.#tuning;
     const sum = (of: (source: Source) => number): number => this.#sources.reduce((all, own) => all + of(own), 0);
-    const recentShare = ({ labels: given }: Source): number => given / this.#labels;
-    const usualLuck = sum((source) => (recentShare(source) * source.luck) / (source.mass || 1));
-    const usualWorth = sum((source) => recentShare(source) * this.#worthOf(source).mean);
-    const skill = Math.max(0, 1 - noiseRate - usualLuck) / Math.max(usualWorth, 0.1);
+    const meanOf = (of: (source: Source) => number): number =>
+      sum((own) => own.labels * of(own)) / sum((own) => own.labels);
+    const lucky = (source: Source): number => (1 - this.#worthOf(source).mean) * (source.luck / source.mass);
+    const usualWorth = Math.max(
+      0.1,
+      meanOf((source) => this.#worthOf(source).mean),
+    );
+    const usualRight = Math.min(1, (1 - noiseRate - meanOf(lucky)) / usualWorth);
     const all = this.#sources.map((source, index) => {
       const { mean, deviation } = this.#worthOf(source);
-      const right = Math.min(1, Math.max(0, (source.mass > 0 ? source.luck / source.mass : usualLuck) + skill * mean));
+      const right = Math.min(1, Math.max(0, mean * usualRight + lucky(source)));
       const habit = this.#habits.worstOf(index);
       return {
         source: source.name,
         labels: source.labels,
         noiseRate: (source.auditedWrong + priorAudits * (1 - right)) / (source.audits + priorAudits),
-        isBad: (this.#trustOf(source) < 0.5 && mean + 2 * deviation < trustTo) || habit !== undefined,
+        isBad: mean + 2 * deviation < badBelow || habit !== undefined,
         confusion: habit ? { truth: labels[habit.truth], given: labels[habit.given], rate: habit.rate } : null,
       };
     });
@@ -182,7 +202,8 @@ export class Sources {
   }
 
   /** When the table is full, the source with the fewest labels for its time of silence makes room. */
-  #add(name: string): number {
+  #add(name: string, examples: number): number {
+    const grace = Math.min(this.#tuning.longestGrace, this.#tuning.graceShare * examples);
     const sources = this.#sources;
     let index = sources.length;
     if (index === MOST_SOURCES) {
@@ -191,7 +212,17 @@ export class Sources {
       this.#indices.delete(sources[index].name);
       this.#habits.forget(index);
     }
-    sources[index] = { name, labels: 0, lastAt: 0, ...NO_EVIDENCE, audits: 0, auditedWrong: 0 };
+    sources[index] = {
+      name,
+      labels: 0,
+      lastAt: 0,
+      grace,
+      mass: 0,
+      luck: 0,
+      ...NO_EVIDENCE,
+      audits: 0,
+      auditedWrong: 0,
+    };
     this.#indices.set(name, index);
     this.resize(this.#usual.columns);
     return index;

@@ -27,8 +27,9 @@ export function checkAllowed({ classes }: ResolvedOptions, label: Label): void {
   throw new InputError(`the label "${label}" is not one of the classes ${listed}`);
 }
 
-export function checkAnnotations({ source, auditOf }: LearnOptions): void {
+export function checkAnnotations({ source, auditOf, answered }: LearnOptions): void {
   if (auditOf !== undefined) checkLabel(auditOf);
+  if (answered !== undefined) checkLabel(answered);
   if (source === undefined || (typeof source === 'string' && source.length <= LONGEST_SOURCE)) return;
   const given = typeof source === 'string' ? `one of ${source.length}` : `of type ${typeof source}`;
   throw new InputError(`a source must be a string of at most ${LONGEST_SOURCE} characters, not ${given}`);

@@ -39,9 +39,10 @@ export class Concepts {
     const { arena, tuning } = this.#context;
     const { winShare, longestChange } = tuning.concepts;
     this.changedRows = turn === Turn.Changed ? this.changedRows + 1 : 0;
-    if (this.changedRows === 1) this.startTrial();
+    const { isBaffled } = this.current.watch.struct;
+    if (isBaffled) this.startTrial();
     // A batch of the current concept's mistakes would speak for any other.
-    if (this.trialRows === 0 || turn === Turn.Sorted || turn === Turn.Selected) return this.changedRows > longestChange;
+    if (this.trialRows === 0 || (turn >= Turn.Sorted && !isBaffled)) return this.changedRows > longestChange;
     const wasRight = this.current.blend.struct.likeliest === label;
     this.trialRows--;
     for (const concept of this.parked) {

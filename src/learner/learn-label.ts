@@ -1,5 +1,5 @@
 // The way of one label into an engine, for the record that its encoder has just read.
-import { NO_CLASS, RowEvent } from '../kernels/binary.ts';
+import { RowEvent } from '../kernels/binary.ts';
 import { UNNAMED } from '../labels/sources.ts';
 import type { Label, LearnOptions } from '../types.ts';
 import { teaches } from './checks.ts';
@@ -25,8 +25,9 @@ export function learnLabel(engine: Engine, label: Label, index: number, options:
   let events = arena.kernels.runRow(struct.handle, own, weight, trusted, late, hasNews || isJudged);
   if (events === RowEvent.NeedsRoom) {
     makeRoom(engine, index < 0 ? label : undefined, hasNews, auditOf !== undefined);
-    if (auditOf !== undefined) takeAudit(engine, own, auditOf, source);
-    else if (isJudged) weighSource(engine, own, source ?? UNNAMED, trusted);
+    if (auditOf !== undefined) takeAudit(engine, own, options);
+    else if (isJudged && !trusted)
+      engine.lesson.trust = engine.sources.weigh(source ?? UNNAMED, own, engine.concept.blend, struct.examples);
     events = arena.kernels.learnRow(struct.handle);
   }
   if (events !== 0) engine.handleEvents(events);
@@ -75,28 +76,13 @@ function makeRoom(engine: Engine, newLabel: Label | undefined, hasNews: boolean,
   engine.arena.kernels.scoreRow(engine.struct.handle);
 }
 
-function takeAudit(engine: Engine, truth: number, auditOf: Label, source: string | undefined): void {
+function takeAudit(engine: Engine, truth: number, { auditOf, answered, source }: LearnOptions): void {
   const { classes, struct, decision } = engine;
   const given = classes.indexOf(auditOf);
-  const observed = struct.scored > 0 ? struct.observedAccuracy : undefined;
-  const { chosen } = decision.struct;
-  engine.audits.add({ truth, given, predicted: chosen === NO_CLASS ? NaN : chosen, observed }, classes.size);
+  const isFirstSight = answered !== undefined;
+  const predicted = isFirstSight ? classes.indexOf(answered) : decision.struct.chosen;
+  const observed = struct.scored > 0 && !isFirstSight ? struct.observedAccuracy : undefined;
+  engine.audits.add({ truth, given, predicted, observed }, classes.size);
   engine.sources.audit(source ?? UNNAMED, given !== truth);
   engine.lesson.audited = true;
-}
-
-function weighSource(
-  { concept: { blend }, sources, lesson }: Engine,
-  label: number,
-  source: string,
-  trusted: boolean,
-): void {
-  if (trusted) return;
-  const { likeliest } = blend.struct;
-  lesson.trust = sources.weigh(source, {
-    label,
-    likeliest,
-    probability: blend.probability(label),
-    share: blend.share(label),
-  });
 }

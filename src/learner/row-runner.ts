@@ -29,9 +29,18 @@ export interface Job extends LearnManyOptions {
   classes: Int32Array;
 }
 
-function optionsOf({ weights, trusted, late, sources, auditOf }: LearnManyOptions, row: number): LearnOptions {
-  const annotations = { source: sources?.[row] ?? undefined, auditOf: auditOf?.[row] ?? undefined };
-  return { weight: weights?.[row], trusted: Boolean(trusted?.[row]), late, ...annotations };
+function optionsOf(
+  { weights, trusted, late, sources, auditOf, answered }: LearnManyOptions,
+  row: number,
+): LearnOptions {
+  return {
+    weight: weights?.[row],
+    trusted: Boolean(trusted?.[row]),
+    late,
+    source: sources?.[row] ?? undefined,
+    auditOf: auditOf?.[row] ?? undefined,
+    answered: answered?.[row] ?? undefined,
+  };
 }
 
 /** Runs numeric rows through an engine, inside the kernels wherever a row brings nothing new. */
@@ -56,7 +65,7 @@ export class RowRunner {
   check(rows: NumericRows, labels: Labels, options: LearnManyOptions): Job {
     const { encoder, classes: known } = this.#engine;
     const { values, count, columns } = flatRows(rows, options, labels?.length);
-    for (const name of ['weights', 'trusted', 'sources', 'auditOf'] as const) {
+    for (const name of ['weights', 'trusted', 'sources', 'auditOf', 'answered'] as const) {
       const length = options[name]?.length ?? count;
       if (length !== count) throw new InputError(`${name} has ${length} values for ${count} rows`);
     }

@@ -26,7 +26,14 @@ function conceptModel({ heads, blend, horizons, meter }: Concept): ConceptModel 
 function conceptTrainer({ heads, blend, horizons, meter, rests, watch, mixer }: Concept): ConceptTrainer {
   const order = { watch: watch.save(), mixer: mixer.save() };
   const ahead = horizons.inUse ? horizons.ahead.saveTrainer() : null;
-  return { heads: heads.saveTrainer(), blend: blend.saveTrainer(), ahead, noise: meter.save(), rests: rests.save(), order };
+  return {
+    heads: heads.saveTrainer(),
+    blend: blend.saveTrainer(),
+    ahead,
+    noise: meter.save(),
+    rests: rests.save(),
+    order,
+  };
 }
 
 export function saveModel(engine: Engine): OnlineModel {

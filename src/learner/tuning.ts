@@ -410,15 +410,23 @@ export const TUNING = {
   sources: {
     /** Running sums over a source's labels, over those of one class, and over all sources' labels of one class. */
     sourceRate: 0.001,
-    labelRate: 0.005,
+    labelRate: 0.002,
     usualRate: 0.01,
     /** A source's worth is 1 for the usual one and 0 for chance. This is its deviation before any label. */
     priorDeviation: 0.4,
     /** Trust rises from none to full as the worth, given so many deviations more, goes from the one to the other. */
-    deviations: 1,
-    trustFrom: 0.3,
-    trustTo: 0.8,
-    leastTrust: 0.01,
+    deviations: 1.25,
+    trustFrom: 0.7,
+    trustTo: 1,
+    /** So that a source whose labels the model has yet to learn can prove itself. */
+    leastTrust: 0.05,
+    /** A row is evidence only if the model is at least this share as decided as it usually is. */
+    leastLift: 0.8,
+    /** A source's first labels are not judged: this share of the examples so far, up to a limit. */
+    graceShare: 0.04,
+    longestGrace: 100,
+    /** A source is named as bad when its worth is below this by two deviations. */
+    badBelow: 0.8,
     /** It falls as the share of a label's rows that belong to one other class, less so many deviations, goes between these. */
     confusionDeviations: 2.5,
     confusedFrom: 0.02,

@@ -18,6 +18,7 @@ const LEARN_OPTIONS: OptionTable<LearnOptions> = {
   late: { check: aBoolean },
   source: { check: data() },
   auditOf: { check: data() },
+  answered: { check: data() },
 };
 
 export const MANY_OPTIONS = {
@@ -41,6 +42,7 @@ export const LEARN_MANY_OPTIONS: OptionTable<LearnManyOptions> = {
   },
   sources: { check: listThat('an array of names', () => true) },
   auditOf: { check: listThat('an array of labels', () => true) },
+  answered: { check: listThat('an array of labels', () => true) },
   late: { check: aBoolean },
 };
 

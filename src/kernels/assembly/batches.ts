@@ -60,6 +60,8 @@ export class BatchWatch {
   likeness: Likeness;
   /** Whether the latest batches were runs of events. The row in hand decides it. */
   areRuns: bool;
+  /** Whether the model is wrong on nearly all of the latest rows, though they are the usual ones. */
+  isBaffled: bool;
   turn: i32;
 }
 
@@ -108,10 +110,11 @@ function watchMistakes(watch: BatchWatch, label: i32, isMistake: bool, unsurenes
 // @inline
 function turnOf(watch: BatchWatch, label: i32): Turn {
   const tuning = watch.tuning;
-  if (watch.total < tuning.warmUp) return Turn.Fair;
-  const areMistakes = watch.mistakeEvidence > tuning.batchEvidence;
-  if (areMistakes && watch.pickedEvidence < -tuning.changedEvidence && watch.switches >= tuning.fewestSwitches)
-    return Turn.Changed;
+  const isWarm = watch.total >= tuning.warmUp,
+    areMistakes = isWarm && watch.mistakeEvidence > tuning.batchEvidence;
+  watch.isBaffled = areMistakes && watch.pickedEvidence < -tuning.changedEvidence;
+  if (!isWarm) return Turn.Fair;
+  if (watch.isBaffled && watch.switches >= tuning.fewestSwitches) return Turn.Changed;
   if (watch.runEvidence > tuning.batchEvidence && label === watch.runClass) return Turn.Sorted;
   if (areMistakes || (watch.trustedRun > tuning.trustedRun && watch.trustedShare < 0.5)) return Turn.Selected;
   return Turn.Fair;
@@ -135,7 +138,12 @@ export function watchLabel(watch: BatchWatch, blend: Filter, lesson: Lesson): Tu
     before = watch.turn;
   watch.turn = turn === Turn.Fair && wasDoubtful && watch.total >= tuning.warmUp ? Turn.Doubtful : turn;
   if (watch.total < tuning.warmUp || isSampled(watch.total, 16)) observeSpread(watch.likeness);
-  if (watch.turn !== Turn.Fair) observeNeighbour(watch.likeness, before !== Turn.Fair && (repeats || turn !== Turn.Sorted && watch.mistakeEvidence > tuning.doubtfulEvidence || lesson.trusted));
+  if (watch.turn !== Turn.Fair)
+    observeNeighbour(
+      watch.likeness,
+      before !== Turn.Fair &&
+        (repeats || (turn !== Turn.Sorted && watch.mistakeEvidence > tuning.doubtfulEvidence) || lesson.trusted),
+    );
   else {
     const rate = ++watch.fairRows * tuning.usualRate < 4 ? 4 / (watch.fairRows + 3) : tuning.usualRate;
     watch.usualMistakes += rate * (<f64>(<i32>isMistake) + 1e-9 - watch.usualMistakes);

@@ -87,7 +87,8 @@ function isFairSample(calibrator: Calibrator, blend: Filter): bool {
 function areMistakes(calibrator: Calibrator, label: i32): bool {
   const tuning = calibrator.tuning,
     wereMistakes = calibrator.misses > tuning.mostMisses;
-  calibrator.misses += tuning.missRate * (<f64>(<i32>(label !== calibrator.filter.likeliest)) + 1e-9 - calibrator.misses);
+  calibrator.misses +=
+    tuning.missRate * (<f64>(<i32>(label !== calibrator.filter.likeliest)) + 1e-9 - calibrator.misses);
   return wereMistakes;
 }
 

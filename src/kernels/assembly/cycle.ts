@@ -144,7 +144,7 @@ export function learnRow(model: Model): i32 {
   countExample(model);
   // Rows that were sorted or picked say nothing of the next event.
   const isEvent = turn < Turn.Sorted || model.batches.areRuns,
-    fast = <i32>(isEvent || lesson.late) << Role.Fast,
+    fast = (<i32>(isEvent || lesson.late)) << Role.Fast,
     horizons = model.horizons;
   if (horizons) horizons.isAdrift = !isEvent;
   lesson.givenWeight = lesson.weight *= lesson.trust;

@@ -1,6 +1,12 @@
 import * as v from 'valibot';
 import type { Arena, Table } from '../../kernels/arena.ts';
-import { BatchTuningStruct, BatchWatchStruct, LikenessRow, LikenessStruct, LikenessTuningStruct } from '../../kernels/binary.ts';
+import {
+  BatchTuningStruct,
+  BatchWatchStruct,
+  LikenessRow,
+  LikenessStruct,
+  LikenessTuningStruct,
+} from '../../kernels/binary.ts';
 import { countOf } from '../../kernels/enums.ts';
 import { fieldsOf, setFields } from '../../kernels/struct.ts';
 import { loadRow, loadTable } from '../../snapshot/checks.ts';
@@ -27,7 +33,12 @@ const SUMS = v.keyof(Sums).options;
 
 const Likeness = v.strictObject({ rows: floatMatrix, samples: count, spread: amount, gap: amount });
 
-export const StoredWatch = v.strictObject({ version: v.literal(1), ...Sums.entries, counts: doubles, likeness: Likeness });
+export const StoredWatch = v.strictObject({
+  version: v.literal(1),
+  ...Sums.entries,
+  counts: doubles,
+  likeness: Likeness,
+});
 export type StoredWatch = v.InferOutput<typeof StoredWatch>;
 
 /** Watches the order in which labels come, for runs of one class and runs of mistakes. */
