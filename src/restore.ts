@@ -1,5 +1,6 @@
 import { openFittedModel } from './batch/fitted-model.ts';
 import { SnapshotError } from './errors.ts';
+import { Arena } from './kernels/arena.ts';
 import { inSteps } from './kernels/steps.ts';
 import { FrozenClassifier } from './learner/frozen-classifier.ts';
 import { classifierOn } from './learner/online-classifier.ts';
@@ -20,14 +21,22 @@ export function restoreFrozen(snapshot: Uint8Array): FrozenClassifier {
   return openFrozen(decodeSnapshot(snapshot));
 }
 
-/** The same for a decoded snapshot, in steps so short that an event loop can have its turns between them. */
-export function* openFrozenInSteps(stored: Snapshot): Generator<void, FrozenClassifier> {
-  let model: FrozenClassifier | undefined;
-  yield* inSteps(() => void (model = openFrozen(stored)));
-  return model as FrozenClassifier;
+/**
+ * The same for a decoded snapshot, in steps so short that an event loop can have its turns between them. It takes over the
+ * memory of `spent`, an arena that it gave before.
+ */
+export function* openFrozenInSteps(
+  stored: Snapshot,
+  spent?: Arena,
+): Generator<void, { model: FrozenClassifier; arena: Arena }> {
+  let arena!: Arena;
+  let model!: FrozenClassifier;
+  yield* inSteps(() => void (arena = new Arena(spent)));
+  yield* inSteps(() => void (model = openFrozen(stored, arena)));
+  return { model, arena };
 }
 
-function openFrozen(stored: Snapshot): FrozenClassifier {
+function openFrozen(stored: Snapshot, arena?: Arena): FrozenClassifier {
   if (stored.kind === 'batch') throw new SnapshotError('the snapshot holds a batch model, not an online one');
-  return new FrozenClassifier(classifierOn(loadEngine({ ...stored, trainer: null })));
+  return new FrozenClassifier(classifierOn(loadEngine({ ...stored, trainer: null }, arena)));
 }

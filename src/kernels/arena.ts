@@ -1,4 +1,5 @@
 import { binary, type Kernels, TableStruct } from './binary.ts';
+import { slicewise } from './steps.ts';
 import type { Handle, Struct } from './struct.ts';
 import { Table, type Values, type ValuesType } from './table.ts';
 
@@ -20,6 +21,7 @@ declare const WebAssembly: {
 
 const PAGE = 65_536;
 const CACHE_LINE = 64;
+const BYTES_A_STEP = 2 ** 19;
 let compiled: object | undefined;
 
 /** One model's kernels and their memory, which the garbage collector frees with the model. */
@@ -31,13 +33,18 @@ export class Arena {
   readonly #tables: Table<Values>[] = [];
   #top: number;
 
-  constructor() {
+  /** `spent` gives up its memory, and its model must never be used again. That spares the collector much work. */
+  constructor(spent?: Arena) {
     compiled ??= new WebAssembly.Module(Buffer.from(binary, 'base64'));
-    const { exports } = new WebAssembly.Instance(compiled);
+    const exports = (spent?.kernels as Exports | undefined) ?? new WebAssembly.Instance(compiled).exports;
     this.kernels = exports;
     this.#memory = exports.memory;
     this.view = new DataView(this.buffer);
-    this.#top = exports.heapBase();
+    const base = (this.#top = exports.heapBase());
+    if (!spent) return;
+    slicewise(spent.#top - base, BYTES_A_STEP, (from, to) =>
+      new Uint8Array(this.buffer).fill(0, base + from, base + to),
+    );
   }
 
   get buffer(): ArrayBuffer {

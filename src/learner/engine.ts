@@ -28,7 +28,7 @@ import { TUNING, type Tuning } from './tuning.ts';
  * row; this class does what is rarer. It trusts its caller to have checked the input.
  */
 export class Engine {
-  readonly arena = new Arena();
+  readonly arena: Arena;
   readonly options: ResolvedOptions;
   readonly struct: ModelStruct;
   /** The label in hand. */
@@ -49,12 +49,13 @@ export class Engine {
   readonly totals: Totals;
   /** Drifts that nobody has been told of yet. */
   readonly newDrifts: DriftEvent[] = [];
-  readonly #kernels: Kernels = this.arena.kernels;
+  readonly #kernels: Kernels;
   readonly #statedRates: Table;
   readonly #truths: Table;
 
-  constructor(options: ResolvedOptions, tuning: Tuning = TUNING) {
-    const { arena } = this;
+  constructor(options: ResolvedOptions, tuning: Tuning = TUNING, arena: Arena = new Arena()) {
+    this.arena = arena;
+    this.#kernels = arena.kernels;
     const { a, epsilon, oneSided } = options;
     const isPlain = options.heads === 'plain';
     this.options = options;

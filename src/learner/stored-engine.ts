@@ -1,3 +1,4 @@
+import type { Arena } from '../kernels/arena.ts';
 import { stepwise } from '../kernels/steps.ts';
 import { fieldsOf, setFields } from '../kernels/struct.ts';
 import { StoredAdmission } from '../labels/admission.ts';
@@ -117,8 +118,8 @@ function loadTrainer(engine: Engine, trainer: OnlineTrainer): void {
 }
 
 /** The classes and inputs come first: they decide the shape that every other part must have. Only a model layer may be loaded in steps. */
-export function loadEngine({ model, trainer }: OnlineSnapshot): Engine {
-  const engine = new Engine(parseOptions(model.options, resolveOptions));
+export function loadEngine({ model, trainer }: OnlineSnapshot, arena?: Arena): Engine {
+  const engine = new Engine(parseOptions(model.options, resolveOptions), undefined, arena);
   setFields(engine.struct, { examples: model.examples, correctsFlips: model.correctsFlips });
   stepwise(
     () => within('its classes', () => engine.classes.load(model.labels)),
