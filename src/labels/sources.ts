@@ -32,6 +32,8 @@ export const StoredSources = v.strictObject({
   version: v.literal(1),
   labels: count,
   sources: v.pipe(v.array(Source), v.maxLength(MOST_SOURCES)),
+  /** Running means over all labels: their source's worth up to 1, and their chance of being right by luck for the rest. */
+  recent: v.strictObject({ worth: real, luck: real }),
   usual: doubleMatrix,
   habits: StoredHabits,
 });
@@ -79,6 +81,7 @@ export class Sources {
   readonly #usual: Table<Float64Array>;
   readonly #habits: Habits;
   #labels = 0;
+  #recent: StoredSources['recent'] = { worth: 1, luck: 0 };
 
   constructor(arena: Arena, tuning: SourceTuning) {
     this.#tuning = tuning;
@@ -102,32 +105,18 @@ export class Sources {
 
   /** How far to believe this label, from 0 to 1, by the source's earlier ones. The model has learned so many `examples`. */
   weigh(name: string, label: number, opinion: Opinion, examples: number): number {
-    const { sourceRate, usualRate, leastTrust, leastLift } = this.#tuning;
+    const { sourceRate, leastTrust } = this.#tuning;
     const index = this.#indices.get(name) ?? this.#add(name, examples);
     const source = this.#sources[index];
-    const usual = this.#usual;
     const trust = Math.max(leastTrust, this.#trustOf(source) * this.#habits.trustOf(index, label));
-    const liftOf = (own: number): number => opinion.probability(own) - opinion.share(own);
-    let favoured = 0;
-    for (let own = 1; own < usual.columns; own++) if (liftOf(own) > liftOf(favoured)) favoured = own;
-    const [lift, topLift, usualLift] = [liftOf(label), liftOf(favoured), usual.get(FAVOURED_LIFT, favoured)];
-    const keep = 1 - sourceRate;
+    const worth = trust > 0.5 ? 1 : Math.min(1, this.#worthOf(source).mean);
     source.labels++;
     source.lastAt = ++this.#labels;
-    source.mass = keep * source.mass + 1;
-    source.luck = keep * source.luck + opinion.share(label);
-    usual.set(FAVOURED_LIFT, favoured, usualLift + usualRate * (topLift - usualLift));
-    // Rows that the model knows little about are no evidence, or a source with a field of its own would look bad.
-    if (topLift <= leastLift * usualLift || source.labels <= source.grace) return trust;
-
-    const [ownSum, topSum] = [usual.get(OWN_LIFT, label), usual.get(TOP_LIFT, label)];
-    const expected = topSum > 0 ? (topLift * ownSum) / topSum : 0;
-    source.found = keep * source.found + lift;
-    source.expected = keep * source.expected + Math.max(0, expected);
-    source.variance = keep * keep * source.variance + (lift - expected) ** 2;
-    usual.set(OWN_LIFT, label, (1 - usualRate) * ownSum + trust * lift);
-    usual.set(TOP_LIFT, label, (1 - usualRate) * topSum + trust * topLift);
-    this.#habits.observe(index, label, favoured, trust);
+    source.mass = (1 - sourceRate) * source.mass + 1;
+    source.luck = (1 - sourceRate) * source.luck + opinion.share(label);
+    this.#recent.worth += sourceRate * (worth - this.#recent.worth);
+    this.#recent.luck += sourceRate * ((1 - worth) * opinion.share(label) - this.#recent.luck);
+    this.#judge(index, label, opinion, trust);
     return trust;
   }
 
@@ -147,21 +136,19 @@ export class Sources {
     this.#habits.clear();
   }
 
-  /** `noiseRate` is that of all labels. A source is right by luck alone so far as it falls short of the usual worth. */
+  /** The recent share of wrong labels, given that among the labels which are believed. */
+  overallRate(believedRate: number): number {
+    const { worth, luck } = this.#recent;
+    return Math.max(believedRate, 1 - worth * (1 - believedRate) - luck);
+  }
+
+  /** `noiseRate` is that of all recent labels. A source is right by luck alone so far as it falls short of the usual worth. */
   stats(noiseRate: number, labels: readonly Label[]): SourceStats[] {
     const { priorAudits, badBelow } = this.#tuning;
-    const sum = (of: (source: Source) => number): number => this.#sources.reduce((all, own) => all + of(own), 0);
-    const meanOf = (of: (source: Source) => number): number =>
-      sum((own) => own.labels * of(own)) / sum((own) => own.labels);
-    const lucky = (source: Source): number => (1 - this.#worthOf(source).mean) * (source.luck / source.mass);
-    const usualWorth = Math.max(
-      0.1,
-      meanOf((source) => this.#worthOf(source).mean),
-    );
-    const usualRight = Math.min(1, (1 - noiseRate - meanOf(lucky)) / usualWorth);
+    const usualRight = Math.min(1, (1 - noiseRate - this.#recent.luck) / Math.max(0.1, this.#recent.worth));
     const all = this.#sources.map((source, index) => {
       const { mean, deviation } = this.#worthOf(source);
-      const right = Math.min(1, Math.max(0, mean * usualRight + lucky(source)));
+      const right = Math.min(1, Math.max(0, mean * usualRight + ((1 - mean) * source.luck) / source.mass));
       const habit = this.#habits.worstOf(index);
       return {
         source: source.name,
@@ -176,16 +163,39 @@ export class Sources {
 
   save(): StoredSources {
     const parts = { usual: this.#usual.save(), habits: this.#habits.save() };
-    return { version: 1, labels: this.#labels, sources: this.#sources, ...parts };
+    return { version: 1, labels: this.#labels, recent: this.#recent, sources: this.#sources, ...parts };
   }
 
-  load({ labels, sources, usual, habits }: StoredSources): void {
+  load({ labels, recent, sources, usual, habits }: StoredSources): void {
+    this.#recent = recent;
     this.#labels = labels;
     for (const source of sources) this.#indices.set(source.name, this.#sources.push(source) - 1);
     check(this.#indices.size === sources.length, 'a name comes twice');
     this.resize(this.#usual.columns);
     loadTable(this.#usual, usual);
     this.#habits.load(habits);
+  }
+
+  #judge(index: number, label: number, opinion: Opinion, trust: number): void {
+    const { sourceRate, usualRate, leastLift } = this.#tuning;
+    const [source, usual] = [this.#sources[index], this.#usual];
+    const liftOf = (own: number): number => opinion.probability(own) - opinion.share(own);
+    let favoured = 0;
+    for (let own = 1; own < usual.columns; own++) if (liftOf(own) > liftOf(favoured)) favoured = own;
+    const [lift, topLift, usualLift] = [liftOf(label), liftOf(favoured), usual.get(FAVOURED_LIFT, favoured)];
+    usual.set(FAVOURED_LIFT, favoured, usualLift + usualRate * (topLift - usualLift));
+    // Rows that the model knows little about are no evidence, or a source with a field of its own would look bad.
+    if (topLift <= leastLift * usualLift || source.labels <= source.grace) return;
+
+    const [ownSum, topSum] = [usual.get(OWN_LIFT, label), usual.get(TOP_LIFT, label)];
+    const expected = topSum > 0 ? (topLift * ownSum) / topSum : 0;
+    const keep = 1 - sourceRate;
+    source.found = keep * source.found + lift;
+    source.expected = keep * source.expected + Math.max(0, expected);
+    source.variance = keep * keep * source.variance + (lift - expected) ** 2;
+    usual.set(OWN_LIFT, label, (1 - usualRate) * ownSum + trust * lift);
+    usual.set(TOP_LIFT, label, (1 - usualRate) * topSum + trust * topLift);
+    this.#habits.observe(index, label, favoured, trust);
   }
 
   /** 1 for labels as telling as the usual trusted ones, and 0 for labels drawn at random. */

@@ -29,7 +29,7 @@ export class NoiseMeter {
     this.#kernels = arena.kernels;
     this.#blend = blend;
     this.#tuning = tuning;
-    const { leastCorrected: _least, evenShare: _share, ...constants } = tuning;
+    const { leastCorrected: _least, evenShare: _share, mostDispersion: _most, ...constants } = tuning;
     this.struct = arena.struct(NoiseMeterStruct, {
       tuning: arena.constants(NoiseTuningStruct, constants),
       classes: this.#classes,
@@ -80,7 +80,20 @@ export class NoiseMeter {
   get isEven(): boolean {
     const { confirmedNoise, skill } = this.struct;
     const [even, rate] = [confirmedNoise * skill * (1 - 1 / this.#counts.rows), this.overallRate()];
-    return even > this.#tuning.leastCorrected && even > this.#tuning.evenShare * rate;
+    const { leastCorrected, evenShare, mostDispersion } = this.#tuning;
+    return even > leastCorrected && even > evenShare * rate && this.dispersion < mostDispersion;
+  }
+
+  /** Pearson's statistic, per cell, for how unevenly each class's wrong anchors fall on the other labels. */
+  get dispersion(): number {
+    const { rows: classes } = this.#counts;
+    let sum = 0;
+    for (let truth = 0; truth < classes; truth++) {
+      const wrong = this.#counts.row(truth).filter((_, label) => label !== truth);
+      const even = wrong.reduce((all, own) => all + own, 1e-9) / wrong.length;
+      for (const own of wrong) sum += (own - even) ** 2 / even;
+    }
+    return sum / (classes * (classes - 1));
   }
 
   /** Takes a fitted model's noise as confirmed, and its answers as agreeing with the labels by ten standard errors. */

@@ -7,7 +7,7 @@ export function statsOf(engine: Engine): ModelStats {
   const { meter, mixer } = engine.concept;
   const { labels } = engine.classes;
   const audit = engine.audits.stats();
-  const noiseRate = audit?.noiseRate.estimate ?? meter.overallRate();
+  const noiseRate = audit?.noiseRate.estimate ?? engine.sources.overallRate(meter.overallRate());
   const corrected =
     audit?.accuracy.estimate ?? (meter.isEven ? correctAccuracy(observed, noiseRate, labels.length) : null);
   return {

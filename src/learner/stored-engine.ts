@@ -100,7 +100,7 @@ function loadTrainer(engine: Engine, trainer: OnlineTrainer): void {
     loadRow(engine.classExamples, 0, classExamples);
     loadRow(engine.keepChances, 0, keepChances);
   });
-  if (!trainer.order) concepts.current.watch.adopt(classExamples);
+  if (!trainer.order) concepts.current.watch.adopt(classExamples, concepts.current.heads.fast !== undefined);
   within('its inputs', () => engine.encoder.loadTrainer(trainer.encoder));
   engine.detector.load(trainer.drift);
   concepts.trialRows = trainer.concepts.trialRows;

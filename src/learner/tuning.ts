@@ -313,9 +313,10 @@ export const TUNING = {
     fewAnchors: 0.3,
     /** Labels that are nearly all random cannot be told from inputs that say nothing. */
     mostConfirmed: 0.8,
-    /** Accuracy is corrected only for at least so much even noise, which must make up this share of the anchors' rate. */
+    /** Accuracy is corrected only for at least so much even noise, which must make up this share of the anchors' rate, and spread over the labels. */
     leastCorrected: 0.05,
     evenShare: 0.7,
+    mostDispersion: 1,
   },
 
   calibrator: {
@@ -364,7 +365,11 @@ export const TUNING = {
     /** In labels, for the classes' long-run shares. */
     classMemory: 100_000,
     usualRate: 0.002,
+    /** More trusted labels in a row than this are corrections, in a stream where most are not trusted. */
     trustedRun: 4,
+    /** Runs are the way of a stream once a class has had so many. One of them is forgotten in so many labels. */
+    manyRuns: 2.5,
+    runSpacing: 600,
   },
 
   likeness: {

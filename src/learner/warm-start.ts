@@ -34,7 +34,7 @@ export function warmStart(history: History): OnlineClassifier {
   const weights = concept.heads.active.map((head) => head.adopt?.({ ...history, examples }) ?? {});
   const shares = history.classExamples.map((count) => count / examples);
   concept.arrangeLanes();
-  concept.watch.adopt(engine.classExamples.row(0));
+  concept.watch.adopt(engine.classExamples.row(0), false);
   engine.seat();
   blend.adopt(weights, history.noise, shares);
   concept.meter.adopt(Math.max(history.noise, blend.evenNoise));

@@ -19,6 +19,13 @@ export const enum Turn {
   Changed,
 }
 
+/** The rows of the float64 per-class table: its labels over a long time, its recent runs, and when the last began. */
+export const enum WatchRow {
+  Count,
+  Runs,
+  RunAt,
+}
+
 @unmanaged
 export class BatchTuning {
   warmUp: f64;
@@ -32,14 +39,17 @@ export class BatchTuning {
   classMemory: f64;
   usualRate: f64;
   trustedRun: f64;
+  manyRuns: f64;
+  runSpacing: f64;
 }
 
 /** Each evidence is one of Page's cumulative sums: the log of how much likelier a batch makes the latest labels. */
 @unmanaged
 export class BatchWatch {
   tuning: BatchTuning;
-  /** Float64: the labels of each class over a long time, batches included. */
-  counts: Table;
+  classes: Table;
+  /** All labels, and the sum of the classes' counts. */
+  rows: f64;
   total: f64;
   runClass: i32;
   runEvidence: f64;
@@ -58,8 +68,9 @@ export class BatchWatch {
   trustedShare: f64;
   trustedRun: f64;
   likeness: Likeness;
-  /** Whether the latest batches were runs of events. The row in hand decides it. */
-  areRuns: bool;
+  /** Of the latest batch: whether neighbouring rows are alike, and whether they are events in their own order. */
+  areAlike: bool;
+  areEvents: bool;
   /** Whether the model is wrong on nearly all of the latest rows, though they are the usual ones. */
   isBaffled: bool;
   turn: i32;
@@ -78,16 +89,19 @@ function bounded(evidence: f64, least: f64, most: f64): f64 {
 // @inline
 function watchRuns(watch: BatchWatch, label: i32): void {
   const tuning = watch.tuning,
-    counts = watch.counts;
-  const gain = logOf(1 - tuning.runPurity + (tuning.runPurity * (watch.total + 1)) / (counts.get64(0, label) + 1));
+    classes = watch.classes;
+  const gain = logOf(
+    1 - tuning.runPurity + (tuning.runPurity * (watch.total + 1)) / (classes.get64(WatchRow.Count, label) + 1),
+  );
   const run = watch.runEvidence + select<f64>(gain, logOf(1 - tuning.runPurity), label === watch.runClass),
     streak = bounded(gain + select<f64>(watch.streakEvidence, 0, label === watch.lastLabel), 0, tuning.mostEvidence);
   watch.runClass = select(label, watch.runClass, streak > run);
   watch.runEvidence = bounded(run, streak, tuning.mostEvidence);
   watch.streakEvidence = streak;
-  counts.add64(0, label, 1);
+  classes.add64(WatchRow.Count, label, 1);
   if (++watch.total < tuning.classMemory) return;
-  for (let c = 0; c < counts.columns; c++) counts.set64(0, c, counts.get64(0, c) * 0.9 + 1e-9);
+  for (let c = 0; c < classes.columns; c++)
+    classes.set64(WatchRow.Count, c, classes.get64(WatchRow.Count, c) * 0.9 + 1e-9);
   watch.total *= 0.9;
 }
 
@@ -108,7 +122,7 @@ function watchMistakes(watch: BatchWatch, label: i32, isMistake: bool, unsurenes
 }
 
 // @inline
-function turnOf(watch: BatchWatch, label: i32): Turn {
+function turnOf(watch: BatchWatch, label: i32, wasDoubtful: bool): Turn {
   const tuning = watch.tuning;
   const isWarm = watch.total >= tuning.warmUp,
     areMistakes = isWarm && watch.mistakeEvidence > tuning.batchEvidence;
@@ -117,7 +131,16 @@ function turnOf(watch: BatchWatch, label: i32): Turn {
   if (watch.isBaffled && watch.switches >= tuning.fewestSwitches) return Turn.Changed;
   if (watch.runEvidence > tuning.batchEvidence && label === watch.runClass) return Turn.Sorted;
   if (areMistakes || (watch.trustedRun > tuning.trustedRun && watch.trustedShare < 0.5)) return Turn.Selected;
-  return Turn.Fair;
+  return wasDoubtful ? Turn.Doubtful : Turn.Fair;
+}
+
+/** A class whose runs come again and again is of a stream that goes so. Batches come once, or once a day. */
+function countRun(watch: BatchWatch, label: i32): void {
+  const classes = watch.classes,
+    tuning = watch.tuning,
+    faded = (watch.rows - classes.get64(WatchRow.RunAt, label)) / tuning.runSpacing;
+  classes.set64(WatchRow.Runs, label, bounded(classes.get64(WatchRow.Runs, label) - faded, 0, 2 * tuning.manyRuns) + 1);
+  classes.set64(WatchRow.RunAt, label, watch.rows);
 }
 
 /** Takes in the label of the row that the blend has just scored. */
@@ -127,28 +150,29 @@ export function watchLabel(watch: BatchWatch, blend: Filter, lesson: Lesson): Tu
     isMistake = label !== blend.likeliest,
     unsureness = 1 - blend.probabilities.get64(0, blend.likeliest);
   // Judged by earlier labels alone, so that leaving such rows out biases nothing.
-  const wasDoubtful = watch.runEvidence > tuning.doubtfulEvidence || watch.mistakeEvidence > tuning.doubtfulEvidence;
+  const wasDoubtful = watch.runEvidence > tuning.doubtfulEvidence || watch.mistakeEvidence > tuning.doubtfulEvidence,
+    wasFair = watch.turn === Turn.Fair,
+    wasInRun = watch.runEvidence > tuning.batchEvidence && watch.runClass === label,
+    repeats = label === watch.lastLabel;
+  watch.rows++;
   watchRuns(watch, label);
   watchMistakes(watch, label, isMistake, unsureness);
-  const repeats = label === watch.lastLabel;
   watch.lastLabel = label;
   watch.trustedRun = lesson.trusted ? watch.trustedRun + 1 : 0;
   watch.trustedShare += (<f64>(<i32>lesson.trusted) + 1e-9 - watch.trustedShare) / watch.total;
-  const turn = turnOf(watch, label),
-    before = watch.turn;
-  watch.turn = turn === Turn.Fair && wasDoubtful && watch.total >= tuning.warmUp ? Turn.Doubtful : turn;
-  if (watch.total < tuning.warmUp || isSampled(watch.total, 16)) observeSpread(watch.likeness);
-  if (watch.turn !== Turn.Fair)
-    observeNeighbour(
-      watch.likeness,
-      before !== Turn.Fair &&
-        (repeats || (turn !== Turn.Sorted && watch.mistakeEvidence > tuning.doubtfulEvidence) || lesson.trusted),
-    );
-  else {
+  const turn = (watch.turn = turnOf(watch, label, wasDoubtful));
+  if (watch.total < tuning.warmUp || isSampled(watch.rows, 16)) observeSpread(watch.likeness);
+  if (turn === Turn.Fair) {
     const rate = ++watch.fairRows * tuning.usualRate < 4 ? 4 / (watch.fairRows + 3) : tuning.usualRate;
     watch.usualMistakes += rate * (<f64>(<i32>isMistake) + 1e-9 - watch.usualMistakes);
     watch.usualUnsureness += rate * (unsureness + 1e-9 - watch.usualUnsureness);
+    return turn;
   }
-  watch.areRuns = watch.likeness.isAlike;
-  return watch.turn;
+  // From one run to the next, the inputs jump even in a stream of events.
+  observeNeighbour(watch.likeness, !wasFair && (repeats || turn > Turn.Sorted));
+  if (turn === Turn.Sorted && !wasInRun) countRun(watch, label);
+  watch.areAlike = watch.likeness.isAlike;
+  watch.areEvents =
+    watch.areAlike || (turn === Turn.Sorted && watch.classes.get64(WatchRow.Runs, label) >= tuning.manyRuns);
+  return turn;
 }

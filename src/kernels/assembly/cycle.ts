@@ -91,7 +91,7 @@ function teach(model: Model, roles: i32, detects: bool): i32 {
   }
   let events = 0;
   // Neighbours in a run of events are no separate evidence.
-  if (detects && detector && (!model.batches.areRuns || isSampled(model.lessons, model.tuning.runStride))) {
+  if (detects && detector && (!model.batches.areAlike || isSampled(model.lessons, model.tuning.runStride))) {
     const verdict = detectDrift(detector, mistakes(model.watched, model.scores, label));
     if (verdict !== Verdict.Quiet) events = verdict === Verdict.Drift ? RowEvent.Drift : RowEvent.Alarm;
   }
@@ -139,11 +139,11 @@ export function learnRow(model: Model): i32 {
   const comparable = model.classExamples.get64(0, label) > 0 && model.classExamples.columns > 1;
   model.suspicion = comparable && !lesson.trusted ? suspicionOf(model) : 0;
   if (lesson.weight < LEAST_WEIGHT) return 0;
-  const isBelieved = lesson.trust > 0.5;
+  const isBelieved = lesson.isBelieved;
   const turn = isBelieved ? watchLabel(model.batches, model.blend, lesson) : Turn.Fair;
   countExample(model);
   // Rows that were sorted or picked say nothing of the next event.
-  const isEvent = turn < Turn.Sorted || model.batches.areRuns,
+  const isEvent = turn < Turn.Sorted || model.batches.areEvents,
     fast = (<i32>(isEvent || lesson.late)) << Role.Fast,
     horizons = model.horizons;
   if (horizons) horizons.isAdrift = !isEvent;

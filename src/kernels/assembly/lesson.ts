@@ -26,6 +26,10 @@ export class Lesson {
   epsilon: f32;
   oneSided: bool;
 
+  @inline get isBelieved(): bool {
+    return this.trust > 0.5;
+  }
+
   @inline target(output: i32): f32 {
     return select<f32>(1, -1, output === this.label);
   }

@@ -92,7 +92,7 @@ export function learnReliability(model: Model): void {
   const blend = model.blend,
     lesson = model.lesson,
     tuning = model.tuning;
-  if (!lesson.trusted) learnNoise(model);
+  if (!lesson.trusted && lesson.isBelieved) learnNoise(model);
   // A settled blend of slow heads changes too little to need every label, unless a class is rare.
   const isSettled = blend.labels > tuning.settledLabels && !model.horizons;
   if (isSettled && !isSampled(model.lessons, 1 + <i32>(<f32>tuning.settledStride * mixture(blend) * 0.99))) return;

@@ -6,14 +6,16 @@ import {
   LikenessRow,
   LikenessStruct,
   LikenessTuningStruct,
+  WatchRow,
 } from '../../kernels/binary.ts';
 import { countOf } from '../../kernels/enums.ts';
 import { fieldsOf, setFields } from '../../kernels/struct.ts';
-import { loadRow, loadTable } from '../../snapshot/checks.ts';
+import { loadRows, loadTable, saveRows } from '../../snapshot/checks.ts';
 import { amount, count, doubles, floatMatrix, real } from '../../snapshot/values.ts';
 import type { Tuning } from '../tuning.ts';
 
 const Sums = v.strictObject({
+  rows: count,
   total: amount,
   runClass: count,
   runEvidence: amount,
@@ -28,7 +30,9 @@ const Sums = v.strictObject({
   trustedShare: amount,
   trustedRun: count,
   turn: count,
+  areAlike: v.boolean(),
 });
+const CLASS_ROWS = { counts: WatchRow.Count, runs: WatchRow.Runs, runsAt: WatchRow.RunAt };
 const SUMS = v.keyof(Sums).options;
 
 const Likeness = v.strictObject({ rows: floatMatrix, samples: count, spread: amount, gap: amount });
@@ -36,7 +40,7 @@ const Likeness = v.strictObject({ rows: floatMatrix, samples: count, spread: amo
 export const StoredWatch = v.strictObject({
   version: v.literal(1),
   ...Sums.entries,
-  counts: doubles,
+  classes: v.strictObject({ counts: doubles, runs: doubles, runsAt: doubles }),
   likeness: Likeness,
 });
 export type StoredWatch = v.InferOutput<typeof StoredWatch>;
@@ -44,52 +48,50 @@ export type StoredWatch = v.InferOutput<typeof StoredWatch>;
 /** Watches the order in which labels come, for runs of one class and runs of mistakes. */
 export class BatchWatch {
   readonly struct: BatchWatchStruct;
-  readonly #counts: Table<Float64Array>;
+  readonly #classes: Table<Float64Array>;
   readonly #likeness: LikenessStruct;
+  readonly #manyRuns: number;
   readonly #inputs: Table;
   readonly #rows: Table;
 
   constructor(arena: Arena, inputs: Table, tuning: Tuning) {
     this.#inputs = inputs;
+    this.#manyRuns = tuning.batches.manyRuns;
     this.#rows = arena.floats(countOf(LikenessRow), 0);
     const constants = arena.constants(LikenessTuningStruct, tuning.likeness);
     this.#likeness = arena.struct(LikenessStruct, { tuning: constants, inputs, rows: this.#rows });
-    this.#counts = arena.table(Float64Array, 1, 0);
+    this.#classes = arena.table(Float64Array, countOf(WatchRow), 0);
     this.struct = arena.struct(BatchWatchStruct, {
       tuning: arena.constants(BatchTuningStruct, tuning.batches),
       likeness: this.#likeness,
-      counts: this.#counts,
+      classes: this.#classes,
     });
   }
 
   resize(classes: number): void {
-    this.#counts.reshape(1, classes);
+    this.#classes.reshape(this.#classes.rows, classes);
     this.#rows.reshape(this.#rows.rows, this.#inputs.columns);
   }
 
   dropClass(index: number): void {
     this.struct.total = Math.max(0, this.struct.total - this.countOf(index));
-    this.#counts.dropColumn(index);
+    this.#classes.dropColumn(index);
     this.calm();
-  }
-
-  /** Whether the latest batches were runs of events, and not rows that were sorted or picked. */
-  get areRuns(): boolean {
-    return this.struct.areRuns;
   }
 
   /** A class's labels over a long time. */
   countOf(label: number): number {
-    return this.#counts.values[label];
+    return this.#classes.get(WatchRow.Count, label);
   }
 
   shareOf(label: number): number {
-    return this.#counts.values[label] / this.struct.total;
+    return this.countOf(label) / this.struct.total;
   }
 
-  /** Starts from the classes' examples of a model that has learned without this watch. */
-  adopt(classExamples: Float64Array): void {
-    this.#counts.row(0).set(classExamples);
+  /** Starts from what a model has learned without this watch. */
+  adopt(classExamples: Float64Array, leansOnRuns: boolean): void {
+    this.#classes.row(WatchRow.Count).set(classExamples);
+    this.#classes.row(WatchRow.Runs).fill(leansOnRuns ? 2 * this.#manyRuns : 0);
     this.struct.total = classExamples.reduce((sum, examples) => sum + examples, 0);
   }
 
@@ -99,20 +101,20 @@ export class BatchWatch {
   }
 
   reset(): void {
-    this.#counts.clear();
-    setFields(this.struct, { total: 0, fairRows: 0 });
+    this.#classes.clear();
+    setFields(this.struct, { rows: 0, total: 0, fairRows: 0 });
     this.calm();
   }
 
   save(): StoredWatch {
     const likeness = { rows: this.#rows.save(), ...fieldsOf(this.#likeness, 'samples', 'spread', 'gap') };
-    return { version: 1, ...fieldsOf(this.struct, ...SUMS), counts: this.#counts.row(0).slice(), likeness };
+    return { version: 1, ...fieldsOf(this.struct, ...SUMS), classes: saveRows(this.#classes, CLASS_ROWS), likeness };
   }
 
-  load({ version: _version, counts, likeness: { rows, ...distances }, ...sums }: StoredWatch): void {
+  load({ version: _version, classes, likeness: { rows, ...distances }, ...sums }: StoredWatch): void {
     setFields(this.#likeness, distances);
     loadTable(this.#rows, rows);
     setFields(this.struct, sums);
-    loadRow(this.#counts, 0, counts);
+    loadRows(this.#classes, CLASS_ROWS, classes);
   }
 }

@@ -102,7 +102,7 @@ export class Mixer {
     } else {
       waiting.add(label, example());
       const others = (1 / this.#watch.shareOf(label) - 1) * taughtShare;
-      const rows = taughtShare + Math.min(rowsALabel, others) * (this.#watch.areRuns ? runPartners : 1);
+      const rows = taughtShare + Math.min(rowsALabel, others) * (this.#watch.struct.areAlike ? runPartners : 1);
       this.#teachDue(this.#isFull ? 2 * rows : rows, teach, true);
       while (this.#isFull) this.#teachOne(waiting.fullest, teach, true);
     }
