@@ -99,7 +99,8 @@ export class Disk {
   }
 
   get(key: number): Buffer | undefined {
-    const read = (): unknown => this.#statement('SELECT CAST(value AS BLOB) AS value FROM copy WHERE key = ?').get([key]);
+    const read = (): unknown =>
+      this.#statement('SELECT CAST(value AS BLOB) AS value FROM copy WHERE key = ?').get([key]);
     const value = (this.#guarded(read) as { value: unknown } | undefined)?.value;
     return Buffer.isBuffer(value) ? value : undefined;
   }
