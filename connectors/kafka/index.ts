@@ -1,5 +1,6 @@
 export type { ClientOptions, KafkaRecord } from './client/types.ts';
 export { BrokerError, SetupError } from './errors.ts';
+export { type FollowedModel, followModel } from './follow/follow-model.ts';
 export { fromKafka, type SourceOptions } from './from-kafka.ts';
 export type { Log, LogEntry } from './log.ts';
 export type { AppOptions } from './operate/app.ts';

@@ -2,9 +2,20 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Registry } from 'prom-client';
+import { firstValueFrom, of } from 'rxjs';
 import { expect, it, onTestFinished } from 'vitest';
-import { changeModel, exportModel, modelHistory, rollBack, runPipeline } from '../../connectors/kafka/index.ts';
+import {
+  changeModel,
+  exportModel,
+  followModel,
+  modelHistory,
+  rollBack,
+  runPipeline,
+} from '../../connectors/kafka/index.ts';
+import { registerMetrics } from '../../connectors/prometheus/index.ts';
 import { OnlineClassifier, withOptions } from '../../src/index.ts';
+import { classify } from '../../src/operators/index.ts';
 import { syntheticStream } from '../../src/stream/index.ts';
 import { describeKafka, kafkajsClient, useBrokers } from './support/broker.ts';
 import { newApp, readJson, readRecords, sendJson, until } from './support/kafka.ts';
@@ -184,6 +195,25 @@ describeKafka('operating an app', () => {
     expect(rounds).toEqual(Array.from({ length: 110 }, (_, index) => Math.floor(index / 10)));
   });
 
+  it('says so when the examples since its checkpoint are lost, or its history is', async () => {
+    const { app, pipeline, teach } = await running();
+    await teach(rows(0, 50));
+    const admin = await kafkajsClient(brokers, 'admin');
+    const [{ high: offset }] = await admin.fetchTopicOffsets(`${app.app}.examples`);
+    await admin.deleteTopicRecords({
+      topic: `${app.app}.examples`,
+      partitions: [{ partition: 0, offset: String(offset - 1) }],
+    });
+    await expect(exportModel(app)).rejects.toThrow(/since its last checkpoint.*--skip-lost/);
+    expect((await exportModel({ ...app, skipLost: true })).version).toBe(0);
+    await pipeline.stop();
+    expect((await exportModel(app)).version).toBe(50);
+
+    await admin.deleteTopics({ topics: [`${app.app}.history`] });
+    await until('the deletion', async () => !(await admin.listTopics()).includes(`${app.app}.history`));
+    await expect((await runPipeline(app)).done).rejects.toThrow(/history" was deleted or emptied/);
+  });
+
   it('publishes a few labels in a small part of the size of the model', async () => {
     const { app, pipeline, teach } = await running({ model: twinOf(rows(0, 3000)) });
     const { publishedBytes } = pipeline.stats();
@@ -197,6 +227,31 @@ describeKafka('operating an app', () => {
       return outputs.length > 0 && outputs;
     });
     expect(last.prediction).toEqual(model.predict(ROWS[0].features));
+  });
+
+  it('is followed from another process, through updates and a rollback', async () => {
+    const { app, teach } = await running();
+    const to = await teach(rows(0, 200));
+    await teach(rows(200, 210));
+    const live = await followModel({ brokers, app: app.app });
+    onTestFinished(() => live.close());
+    const registry = new Registry();
+    registerMetrics(live, { registry });
+    const { features } = ROWS[3999];
+    expect(live.explain(features)).toEqual(twinOf(rows(0, 210)).explain(features));
+    expect(live.predict(features).modelVersion).toBe(210);
+
+    await teach(rows(210, 220));
+    await until('the update', () => live.version === 220);
+    const { prediction } = await firstValueFrom(of({ features }).pipe(classify(live)));
+    expect(prediction).toEqual(twinOf(rows(0, 220)).predict(features));
+    await rollBack(app, { to });
+    await until('the rollback', () => live.version === 200);
+    expect(await registry.metrics()).toMatch(/^hrvfl_events_total\S* 2$/m);
+    expect(live.isCurrent).toBe(true);
+    await live.close();
+    expect([live.isCurrent, live.predict(features).modelVersion]).toEqual([false, 200]);
+    await expect(followModel({ brokers, app: 'no-such-app' })).rejects.toThrow(/"no-such-app.model" does not exist/);
   });
 
   it('starts from the end or a time, once, and reads a later partition from its beginning', async () => {

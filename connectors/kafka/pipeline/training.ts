@@ -180,7 +180,7 @@ export class Training {
       partition,
       offset,
     });
-    if (suspicion > this.#start.suspectAbove && this.#model.stats().canSuspect) {
+    if (suspicion > this.#start.suspectAbove && this.#model.canSuspect) {
       const suspect = { id, label: given.label, source: given.source, ...doubt() };
       this.#found.suspects.push({ key: id === null ? null : String(id), value: JSON.stringify(suspect) });
     }
