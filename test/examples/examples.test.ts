@@ -1,6 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { workspace } from '../cli/run.ts';
 import { describeKafka, useBrokers } from '../kafka/support/broker.ts';
@@ -9,8 +10,8 @@ import { parseMetrics } from '../prometheus/programs.ts';
 
 const run = (name) => execFileSync(process.execPath, [`examples/${name}`], { encoding: 'utf8' });
 
-test('every example has a test: here, in docker.test.ts or in ../kafka/avro.test.ts', () => {
-  expect(readdirSync('examples').sort()).toEqual(['avro', 'docker', 'kafka.js', 'late-labels.js', 'operator.js']);
+test('every example has a test: here or in docker.test.ts', () => {
+  expect(readdirSync('examples').sort()).toEqual(['docker', 'kafka.js', 'late-labels.js', 'operator.js', 'payments']);
 });
 
 test('operator.js', () => {
@@ -35,5 +36,18 @@ describeKafka('on a broker', () => {
     child.kill('SIGTERM');
     expect(await status, output.stderr).toBe(0);
     expect(output.stdout).toMatch(/predicted \d+000 events and learned \d+000 labels/);
+  });
+
+  test('payments/story.js', async () => {
+    const words = ['--import', 'tsx', 'examples/payments/story.js', brokers.join()];
+    const { stdout } = await promisify(execFile)(process.execPath, words);
+    const [before, harmed, after] = Array.from(stdout.matchAll(/declines (\d+)% of frauds and (\d+)%/g), (found) => ({
+      caught: Number(found[1]),
+      wronglyDeclined: Number(found[2]),
+    }));
+    expect(harmed.wronglyDeclined).toBeGreaterThan(20);
+    for (const { caught, wronglyDeclined } of [before, after])
+      expect([caught > 70, wronglyDeclined < 6]).toEqual([true, true]);
+    expect(stdout).toMatch(/have checked [1-9]\d+ payments.*without source "importer": \d+ relearned/s);
   });
 });
