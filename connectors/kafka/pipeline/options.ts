@@ -268,6 +268,8 @@ export const PIPELINE_OPTIONS: OptionTable<PipelineOptions> = {
     help: 'the least time between commits',
   },
   ...MEMBER_OPTIONS,
+  // The least that Kafka allows by default. A takeover by mistake costs little, since nothing is repeated.
+  sessionTimeout: { ...MEMBER_OPTIONS.sessionTimeout, default: 6000 },
 };
 
 export function resolveOptions(options: PipelineOptions): Settings {
