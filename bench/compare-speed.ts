@@ -2,29 +2,49 @@ import { execFileSync } from 'node:child_process';
 import { availableParallelism, cpus } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { Argument, Command, Option } from 'commander';
-import { CONTENDERS, type Contender, commandSeconds, processSeconds } from './peers/contenders.ts';
+import { loadCase } from './cases.ts';
+import { CONTENDERS, type Contender } from './peers/contenders.ts';
 import type { Probe } from './peers/probe.ts';
-import { csvFile, speedExamples } from './peers/workload.ts';
-import { median, medianAndRange, rounded, table } from './table.ts';
+import { peerOptions, type Run, runOurs, runVowpalWabbit, type Sample, SHAPES, timed } from './peers/shapes.ts';
+import { median, medianAndRange, percent, rounded, table } from './table.ts';
 
 const RATIOS = [
-  { part: 'command', ours: CONTENDERS.command, theirs: CONTENDERS.vwPairsFile },
   { part: 'many', ours: CONTENDERS.many, theirs: CONTENDERS.vwPairsFile },
   { part: 'learn', ours: CONTENDERS.learn, theirs: CONTENDERS.vw },
-  { part: 'learn', ours: CONTENDERS.learn, theirs: CONTENDERS.moaForest },
+  { part: 'mixed', ours: CONTENDERS.mixed, theirs: CONTENDERS.vwMixed },
+  { part: 'mixed', ours: CONTENDERS.mixed, theirs: CONTENDERS.vwPairsMixed },
+  { part: 'forest', ours: CONTENDERS.learn, theirs: CONTENDERS.moaForest },
   { part: 'operator', ours: CONTENDERS.operator, theirs: CONTENDERS.learn },
   { part: 'plain', ours: CONTENDERS.plain, theirs: CONTENDERS.vwFile },
 ];
-const PARTS = [...new Set(RATIOS.map(({ part }) => part)), 'rates', 'calls', 'start'];
+const PARTS = [...Object.keys(SHAPES), ...new Set(RATIOS.map(({ part }) => part)), 'rates', 'calls', 'start'];
 const STARTS_PER_ROUND = 5;
 
 const command = new Command('compare-speed')
   .description('Speed of hrvfl and its peers on the same rows, as ratios taken in one run')
   .addArgument(new Argument('[parts...]', 'what to measure; by default everything').choices(PARTS))
   .addOption(new Option('--rounds <count>', 'how often to measure').choices(['1', '3', '5', '9']).default('3'))
+  .option('--data <folder>', 'the public data sets; without it, the shapes that repeat one are left out')
+  .option('--scale <share>', "how much of each shape's rows to use", Number, 1)
   .parse();
 const parts = command.args.length > 0 ? command.args : PARTS;
 const rounds = Number(command.opts().rounds);
+const { data: dataFolder = '', scale } = command.opts<{ data?: string; scale: number }>();
+const times = (value: number): string => `${rounded(value)}×`;
+
+function shapeRow(name: string): string[] {
+  const shape = SHAPES[name];
+  const sample = { name, rows: Math.round(scale * shape.rows), dataFolder };
+  const both = (rows: Sample): Run[] => [runOurs(rows), runVowpalWabbit(rows)];
+  const runs = repeat(rounds, () => both(sample));
+  // Later copies of a set measure only how well it is remembered.
+  const scored = shape.set ? both({ ...sample, rows: loadCase(dataFolder, shape.set).length }) : runs[0];
+  const ratios = runs.map(([ours, theirs]) => theirs.seconds / ours.seconds);
+  const rates = [0, 1].map((side) => rounded(sample.rows / median(runs.map((pair) => pair[side].seconds))));
+  const accuracies = scored.map(({ accuracy }) => percent(accuracy));
+  const about = [shape.title, `\`${peerOptions(shape)}\``, rounded(sample.rows)];
+  return [...about, medianAndRange(ratios, times), ...rates, ...accuracies];
+}
 
 /** Rows a second in each round. Contenders take turns, so that a slow spell of the machine falls on both of a pair. */
 function race(contenders: Contender[]): Map<Contender, number[]> {
@@ -44,10 +64,9 @@ function callRows(): string[][] {
 }
 
 function startRows(): string[][] {
-  const path = csvFile(speedExamples(10), 1);
   const milliseconds = (seconds: () => number) => repeat(rounds * STARTS_PER_ROUND, () => 1000 * seconds());
-  const ours = milliseconds(() => commandSeconds(path));
-  const bare = milliseconds(() => processSeconds(process.execPath, ['--eval', '0']));
+  const ours = milliseconds(() => runOurs({ name: 'numbers', rows: 10, dataFolder }).seconds);
+  const bare = milliseconds(() => timed(process.execPath, ['--eval', '0']).seconds);
   return [
     measureRow('`hrvfl learn` on ten rows, whole process', ours, 'ms'),
     measureRow('Node alone, for scale', bare, 'ms'),
@@ -62,6 +81,7 @@ function repeat<T>(count: number, measure: () => T): T[] {
   return Array.from({ length: count }, measure);
 }
 
+const shapeRows = parts.filter((part) => part in SHAPES && (dataFolder || !SHAPES[part].set)).map(shapeRow);
 const ratios = RATIOS.filter(({ part }) => parts.includes(part));
 const rates = race(
   Object.values(CONTENDERS).filter(
@@ -72,7 +92,7 @@ const measureRows = [
   ...ratios.map(({ ours, theirs }) => {
     const [ourRates = [], theirRates = []] = [rates.get(ours), rates.get(theirs)];
     const ratio = ourRates.map((rate, round) => rate / theirRates[round]);
-    const measured = medianAndRange(ratio, (value) => `${rounded(value)}×`);
+    const measured = medianAndRange(ratio, times);
     return [`${ours.name} against ${theirs.name}`, measured];
   }),
   ...(parts.includes('calls') ? callRows() : []),
@@ -83,5 +103,7 @@ const rateRows = [...rates]
   .map(([{ name, rows }, values]) => [name, rounded(rows), medianAndRange(values)]);
 
 console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.versions.node}. Rounds: ${rounds}.`);
+const SHAPE_HEADER = ['file', 'VW', 'rows', 'times as fast', 'rows a second', "VW's", 'accuracy', "VW's"];
+if (shapeRows.length > 0) console.log(`\n${table(SHAPE_HEADER, shapeRows, 2)}`);
 if (measureRows.length > 0) console.log(`\n${table(['measure', 'median (range)'], measureRows)}`);
 if (rateRows.length > 0) console.log(`\n${table(['learner', 'rows', 'rows a second'], rateRows)}`);

@@ -10,4 +10,4 @@ function run(script: string, args: string[]): void {
 
 run('compare-accuracy.ts', process.argv.slice(2));
 console.log();
-run('compare-speed.ts', []);
+run('compare-speed.ts', ['--data', process.argv[2]]);

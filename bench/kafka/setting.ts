@@ -3,7 +3,7 @@ import { type KafkaMessage, toKafka } from 'hrvfl/kafka';
 import { from, lastValueFrom } from 'rxjs';
 import { startCluster } from '../../scripts/broker/cluster.ts';
 import { createTopics } from '../../scripts/broker/topics.ts';
-import { speedExamples } from '../peers/workload.ts';
+import { numberRows } from '../peers/generated.ts';
 
 export const PARTITIONS = 6;
 
@@ -31,7 +31,10 @@ export async function newTopic(brokers: string[], stem: string): Promise<string>
   return topic;
 }
 
-const rows = speedExamples(DISTINCT_ROWS).map(({ features, label }) => ({ features: JSON.stringify(features), label }));
+const rows = [...numberRows(DISTINCT_ROWS)].map(({ features, label }) => ({
+  features: JSON.stringify(features),
+  label,
+}));
 
 /** Records by id, as JSON: 20 numbers and two classes, with a fifth of the labels wrong. */
 export const records = {

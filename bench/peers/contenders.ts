@@ -1,15 +1,13 @@
-import { execFileSync } from 'node:child_process';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { type ClassifierOptions, OnlineClassifier } from 'hrvfl';
 import { learnOnline } from 'hrvfl/rxjs';
 import { from } from 'rxjs';
+import type { Example } from '../cases.ts';
+import { asParsed, INPUTS, mixedRows, numberRows } from './generated.ts';
 import { type Peer, PEERS, runPeer } from './peers.ts';
-import { ensureInstalled, PYTHON } from './toolkits.ts';
-import { csvFile, INPUTS, speedExamples, vowpalWabbitFile } from './workload.ts';
+import { runVowpalWabbit } from './shapes.ts';
 
 const DISTINCT_ROWS = 100_000;
-const FILE_REPEATS = 20;
+const FILE_ROWS = 1_000_000;
 const RECORD_REPEATS = 5;
 const ROWS_PER_CALL = 10_000;
 
@@ -21,23 +19,19 @@ export interface Contender {
   seconds(): number;
 }
 
-const examples = lazy(() => speedExamples(DISTINCT_ROWS));
-const csv = lazy(() => csvFile(examples(), FILE_REPEATS));
+const examples = lazy(() => asParsed(numberRows(DISTINCT_ROWS)));
+const mixed = lazy(() => asParsed(mixedRows(DISTINCT_ROWS)));
 
 export const CONTENDERS = {
-  command: {
-    name: '`hrvfl learn`, CSV file',
-    rows: DISTINCT_ROWS * FILE_REPEATS,
-    seconds: () => commandSeconds(csv()),
-  },
-  vwPairsFile: vowpalWabbitReader(PEERS.vwPairs),
+  vwPairsFile: vowpalWabbitReader('VW -q', '-q xx'),
   many: learnMany('`learnMany`', {}),
   plain: learnMany("`learnMany`, `heads: 'plain'`", { heads: 'plain' }),
-  vwFile: vowpalWabbitReader(PEERS.vw),
-  vwNetworkFile: vowpalWabbitReader(PEERS.vwNetwork, 5),
-  learn: onRecords('`learn`', (model) => {
-    for (const { features, label } of examples()) model.learn(features, label);
-  }),
+  vwFile: vowpalWabbitReader('VW linear', ''),
+  vwNetworkFile: vowpalWabbitReader('VW --nn 10', '--nn 10 --inpass'),
+  learn: learnEach('`learn`', examples),
+  mixed: learnEach('`learn`, mixed records', mixed),
+  vwMixed: rowByRow(PEERS.vw, 50_000, 'VW linear, Python API, mixed records', mixed),
+  vwPairsMixed: rowByRow(PEERS.vwPairs, 20_000, 'VW -q, Python API, mixed records', mixed),
   operator: onRecords('`learnOnline`', (model) => from(examples()).pipe(learnOnline(model)).subscribe()),
   vw: rowByRow(PEERS.vw, 50_000, 'VW linear, Python API'),
   vwPairs: rowByRow(PEERS.vwPairs, 20_000, 'VW -q, Python API'),
@@ -56,34 +50,21 @@ export const CONTENDERS = {
   riverPatches: rowByRow(PEERS.riverPatches, 5000),
 } satisfies Record<string, Contender>;
 
-/** The whole process of `hrvfl learn` on a CSV file. */
-export function commandSeconds(path: string): number {
-  const require = createRequire(import.meta.url);
-  const main = join(dirname(require.resolve('hrvfl/package.json')), require('hrvfl/package.json').bin.hrvfl);
-  return processSeconds(process.execPath, [main, 'learn', path, '--label', 'label']);
+function vowpalWabbitReader(name: string, options: string): Contender {
+  const rows = FILE_ROWS;
+  const sample = { name: 'numbers', rows, dataFolder: '' };
+  return { name: `${name}, text file`, rows, seconds: () => runVowpalWabbit(sample, options).seconds };
 }
 
-export function processSeconds(command: string, args: string[]): number {
-  return time(() => execFileSync(command, args, { stdio: 'pipe' }));
-}
-
-/** The makers' wheel has no `vw` executable. Its module runs the same native reader and learner threads. */
-function vowpalWabbitReader(peer: Peer, repeats = FILE_REPEATS): Contender {
-  const file = lazy(() => vowpalWabbitFile(examples(), repeats));
-  return {
-    name: `${peer.name}, text file`,
-    rows: DISTINCT_ROWS * repeats,
-    seconds() {
-      ensureInstalled(peer.toolkit);
-      const options = [...peer.learner.split(' '), '--binary', '--quiet', '--data', file()];
-      return processSeconds(PYTHON, ['-m', 'vowpalwabbit', ...options]);
-    },
-  };
-}
-
-function rowByRow(peer: Peer, rows: number, name = peer.name): Contender {
+function rowByRow(peer: Peer, rows: number, name = peer.name, records = examples): Contender {
   const passes = peer.toolkit.needsWarmUp ? 2 : 1;
-  return { name, rows, seconds: () => runPeer(peer, examples().slice(0, rows), { passes }).seconds[passes - 1] };
+  return { name, rows, seconds: () => runPeer(peer, records().slice(0, rows), { passes }).seconds[passes - 1] };
+}
+
+function learnEach(name: string, records: () => Example[]): Contender {
+  return onRecords(name, (model) => {
+    for (const { features, label } of records()) model.learn(features, label);
+  });
 }
 
 function learnMany(name: string, options: ClassifierOptions): Contender {
@@ -94,7 +75,7 @@ function learnMany(name: string, options: ClassifierOptions): Contender {
       return { rows, labels: batch.map(({ label }) => label) };
     }),
   );
-  return inProcess(name, FILE_REPEATS, options, (model) => {
+  return inProcess(name, FILE_ROWS / DISTINCT_ROWS, options, (model) => {
     for (const { rows, labels } of batches()) model.learnMany(rows, labels, { columns: INPUTS });
   });
 }

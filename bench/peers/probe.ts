@@ -1,7 +1,7 @@
 // Measures single calls and memory in a process of its own, where no other benchmark's garbage is collected.
 import { OnlineClassifier } from 'hrvfl';
 import { quantile } from '../table.ts';
-import { speedExamples } from './workload.ts';
+import { asParsed, numberRows } from './generated.ts';
 
 export interface Probe {
   predictP99Microseconds: number;
@@ -11,7 +11,7 @@ export interface Probe {
 
 const CALLS = 500_000;
 const MODELS = 10;
-const examples = speedExamples(10_000);
+const examples = asParsed(numberRows(10_000));
 
 function millisecondsOfEachCall(call: (example: (typeof examples)[number]) => unknown): Float64Array {
   const milliseconds = new Float64Array(CALLS);
