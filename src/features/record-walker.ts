@@ -132,16 +132,21 @@ export class RecordWalker {
 
   /** A number or a time goes to `field`, and words go to `home`, which for a tag is its list. */
   #string(field: Field, given: string, home: Field): void {
-    this.#characters += given.length;
-    if (this.#characters > LIMITS.textLength) {
-      throw new InputError(`the record has more than ${LIMITS.textLength} characters of text, at "${home.name}"`);
-    }
+    this.#countText(home, given.length);
     const isTag = home !== field;
     if (isBareWord(given)) return this.#words(home, given, isTag);
     const text = plainText(given);
+    // One character may stand for a whole phrase.
+    if (!home.isLiteral) this.#countText(home, Math.max(0, text.length - given.length));
     const value = field.role === 'auto' ? this.#spelled(field, text) : text;
     if (home.isLiteral) this.#literal(home, given, value, isTag);
     else if (value) this.#words(home, value, isTag || isText(value));
+  }
+
+  #countText(field: Field, characters: number): void {
+    this.#characters += characters;
+    if (this.#characters <= LIMITS.textLength) return;
+    throw new InputError(`the record has more than ${LIMITS.textLength} characters of text, at "${field.name}"`);
   }
 
   /** Reads the number or time that a text spells, or else gives it back. */

@@ -199,3 +199,18 @@ it('refuses what cannot be read with its cause, unless it is ignored', () => {
   expect(() => reading(new Lazy())).toThrow('the input "owner" threw when it was read: not loaded');
   expect(reading(new Lazy(), { ignore: ['owner'] })).toEqual(['x = 1']);
 });
+
+it('reads any JSON in the shape of a wrapper without a fault', () => {
+  const odd = { toString: 1, valueOf: 1 };
+  const name = 'org.apache.kafka.connect.data.Decimal';
+  const fields = [null, { field: odd }, { field: 'a', name, parameters: { scale: odd } }];
+  expect(reading({ schema: { type: 'struct', fields }, payload: { a: 'AQ==' } })).toEqual(['payload.a = 1']);
+  for (const x of [{ $date: odd }, { type: 'Buffer', data: [odd] }, { seconds: odd, nanos: 1 }, { $binary: odd }]) {
+    expect(reading({ x }).join()).toContain('valueOf = 1');
+  }
+});
+
+it('bounds what normalising can make of a text', () => {
+  expect(reading({ x: `x${'\u0316'.repeat(500_000)}` })).toEqual([`x is x${'\u0316'.repeat(30)}`]);
+  expect(() => reading({ x: 'ﷺ'.repeat(100_000) })).toThrow('characters of text, at "x"');
+});

@@ -12,7 +12,7 @@ const LONGEST_DECIMAL = 1000;
 interface ConnectSchema {
   type?: unknown;
   name?: string;
-  field?: string;
+  field?: unknown;
   fields?: unknown;
   items?: ConnectSchema;
   parameters?: { scale?: unknown };
@@ -22,15 +22,15 @@ function decoded(value: unknown, schema: ConnectSchema | undefined, depth: numbe
   if (!schema || value === null || depth > LIMITS.depth) return value;
   const { name = '', fields, items, parameters } = schema;
   if (name === DECIMAL && typeof value === 'string' && value.length <= LONGEST_DECIMAL) {
-    return decimalOf(value, Number(parameters?.scale ?? 0));
+    return decimalOf(value, typeof parameters?.scale === 'object' ? 0 : Number(parameters?.scale ?? 0));
   }
   if (DAYS.has(name) && typeof value === 'number') return new Date(value * DAY);
   if (Array.isArray(value)) return value.map((item) => decoded(item, items, depth + 1));
   if (typeof value !== 'object' || !Array.isArray(fields)) return value;
   const record: PlainRecord = { ...value };
   for (const part of fields as (ConnectSchema | undefined)[]) {
-    const key = String(part?.field);
-    if (Object.hasOwn(record, key)) record[key] = decoded(record[key], part, depth + 1);
+    const key = part?.field;
+    if (typeof key === 'string' && Object.hasOwn(record, key)) record[key] = decoded(record[key], part, depth + 1);
   }
   return record;
 }

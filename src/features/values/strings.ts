@@ -9,6 +9,8 @@ const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => {
   return /[a-z]/i.test(character) ? 2 : Number(/[\d_-]/.test(character));
 });
 const LOWER_E = 101;
+/** Normalising takes time in the square of a pile's height. No language has more than 30 (Unicode's annex 15). */
+const PILE_OF_MARKS = /([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+/gu;
 const SHORT_DECIMAL = /^-?\d{1,15}(?:\.\d+)?$/;
 
 /** Whether a string is surely just a category, as most are. A loop is several times as quick as a pattern here. */
@@ -25,7 +27,14 @@ export function isBareWord(text: string): boolean {
 
 /** Text that looks the same is the same: in the form NFKC, with no invisible characters and no padding. */
 export function plainText(text: string): string {
-  return (/\P{ASCII}/u.test(text) ? text.replace(/\p{DI}/gu, '').normalize('NFKC') : text).trim();
+  return (
+    /\P{ASCII}/u.test(text)
+      ? text
+          .replace(/\p{DI}/gu, '')
+          .replace(PILE_OF_MARKS, '$1')
+          .normalize('NFKC')
+      : text
+  ).trim();
 }
 
 /** The number or time that a plain text spells, NaN for a gap, or else the text. */

@@ -21,7 +21,7 @@ const OPENERS = new Map<string, Opener>([
   ...['$oid', '$uuid', '$symbol', '$numberInt', '$numberLong', '$numberDouble', '$numberDecimal'].map(
     (key) => [key, aString] as const,
   ),
-  ['$date', (inner) => new Date(typeof inner === 'string' ? inner : Number(Object(inner).$numberLong ?? inner))],
+  ['$date', dateOf],
   ['$binary', binaryOf],
   ['string', aString],
   ['bytes', (inner) => (typeof inner === 'string' ? Buffer.from(inner, 'latin1') : undefined)],
@@ -29,6 +29,12 @@ const OPENERS = new Map<string, Opener>([
   ...['int', 'long', 'float', 'double'].map((key) => [key, aNumber] as const),
   ['array', (inner) => (Array.isArray(inner) ? inner : undefined)],
 ]);
+
+function dateOf(inner: unknown): Date | undefined {
+  if (typeof inner === 'string' || typeof inner === 'number') return new Date(inner);
+  const { $numberLong } = Object(inner) as PlainRecord;
+  return typeof $numberLong === 'string' ? new Date(Number($numberLong)) : undefined;
+}
 
 function binaryOf(inner: unknown): unknown {
   const { base64, subType } = Object(inner) as PlainRecord;
@@ -66,7 +72,7 @@ function valueOfPair(record: PlainRecord): unknown {
     return decimalOf(value, scale as number);
   }
   if (Number.isInteger(scale) && Buffer.isBuffer(value)) return decimalOf(value.toString('base64'), scale as number);
-  if (type === 'Buffer' && Array.isArray(data)) return Buffer.from(data);
+  if (type === 'Buffer' && Array.isArray(data) && data.every(Number.isInteger)) return Buffer.from(data);
   return timeOf(record.seconds ?? record['_seconds'], record.nanos ?? record.nanoseconds ?? record['_nanoseconds']);
 }
 
