@@ -8,6 +8,7 @@ const OUTAGE_CODES =
 const OUTAGE_STATUSES = /^(40[1378]|429|5\d\d)$/;
 /** `fetch` gives no code when it refuses an address with a password in it. */
 const OUTAGE_MESSAGES = /^(fetch failed|Request cannot be constructed from a URL)/;
+const LONGEST_MESSAGE = 2000;
 export const MAX_FAILURES = 10;
 
 /** Calls a user's hook, and tells a bad record, which is an InputError, from a hook that is out of order. */
@@ -47,12 +48,15 @@ export class Hook {
 }
 
 /** Takes the user, password and query out of addresses, and the tokens out of authorization headers. */
-export function withoutSecrets(text: string): string {
+function withoutSecrets(text: string): string {
+  // Cut twice: a message may quote a whole record, and the first cut may leave half a secret.
   return text
+    .slice(0, 2 * LONGEST_MESSAGE)
     .replace(/(?<=:\/\/)\S*@/g, '***@')
     .replace(/(?<![^\s"'])[^\s:"'/]+:[^\s"']+@/g, (found) => (found.includes('://') ? found : '***@'))
     .replace(/(?<=:\/\/[^\s?]{1,2000}\?)\S+/g, '***')
-    .replace(/\b(Basic|Bearer) [\w.~+/=-]{8,}/g, '$1 ***');
+    .replace(/\b(Basic|Bearer) [\w.~+/=-]{8,}/g, '$1 ***')
+    .slice(0, LONGEST_MESSAGE);
 }
 
 /** Undefined if the error does not tell. */

@@ -18,7 +18,7 @@ export function registryCodec({ schemaRegistry: options, fields, predictions }: 
   const registry = new Registry(options);
   const readers = new Map<SchemaKey, Read>();
 
-  async function decode({ topic, value, headers }: KafkaRecord, gaps: ReadonlySet<string>): Promise<unknown> {
+  async function decode({ value, headers }: KafkaRecord, gaps: ReadonlySet<string>): Promise<unknown> {
     const header = [headers[VALUE_SCHEMA_ID_HEADER] ?? []].flat().at(-1);
     const [frame, bytes] = [header ?? (value as Buffer), value as Buffer];
     const length = FRAME_BYTES[frame[0]];
@@ -28,7 +28,7 @@ export function registryCodec({ schemaRegistry: options, fields, predictions }: 
     const named = new SchemaId('AVRO');
     named.fromBytes(frame);
     const key = (named.id ?? named.guid) as SchemaKey;
-    const read = readers.get(key) ?? (await readerOf(registry, await registry.schema(key, `${topic}-value`), key));
+    const read = readers.get(key) ?? (await readerOf(registry, await registry.schema(key), key));
     readers.set(key, read);
     return read(header ? Buffer.concat([header.subarray(length), bytes]) : bytes.subarray(length), gaps);
   }

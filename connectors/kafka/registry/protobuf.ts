@@ -45,7 +45,7 @@ export async function protobufReader(
   const deserializer = new ProtobufDeserializer(registry.client, SerdeType.VALUE, {});
   // The client would ask for a reference's own references as text, which it cannot read.
   const references = {
-    getSchemaMetadata: (subject: string, version: number) => registry.referenced({ subject, version }),
+    getSchemaMetadata: (subject: string, version: number) => registry.referenced({ subject, version }, 'serialized'),
   };
   const file = await deserializer.toFileDesc(references as unknown as Client, info);
   const frame = new SchemaId('PROTOBUF');

@@ -1,6 +1,12 @@
 import { Agent } from 'node:https';
 import { unescape } from 'node:querystring';
-import { type Reference, RestError, type SchemaInfo, SchemaRegistryClient } from '@confluentinc/schemaregistry';
+import {
+  type ClientConfig,
+  type Reference,
+  RestError,
+  type SchemaInfo,
+  SchemaRegistryClient,
+} from '@confluentinc/schemaregistry';
 import type { RegistryOptions } from './options.ts';
 
 const TIMEOUT_MS = 8000;
@@ -13,11 +19,13 @@ export type SchemaKey = number | string;
 /** The registry's calls. Their errors tell an outage by `retriable`, and repeat nothing that was sent or answered. */
 export class Registry {
   readonly client: SchemaRegistryClient;
+  /** For Protobuf's descriptors. A client's cache does not tell one format of a schema from another. */
+  readonly #serialized: SchemaRegistryClient;
 
   constructor({ url, username, password, token, ssl }: RegistryOptions) {
     const address = new URL(url as string);
     const [user, secret] = [username ?? unescape(address.username), password ?? unescape(address.password)];
-    this.client = new SchemaRegistryClient({
+    const config: ClientConfig = {
       baseURLs: [address.origin + address.pathname],
       basicAuthCredentials: user ? { credentialsSource: 'USER_INFO', userInfo: `${user}:${secret}` } : undefined,
       createAxiosDefaults: {
@@ -27,22 +35,23 @@ export class Registry {
       },
       // The task tries again itself, and shows meanwhile that it is stuck.
       maxRetries: 0,
-    });
+    };
+    [this.client, this.#serialized] = [new SchemaRegistryClient(config), new SchemaRegistryClient(config)];
   }
 
-  /** Protobuf comes as a descriptor. The format means nothing to the other kinds. */
-  schema(key: SchemaKey, subject: string): Promise<SchemaInfo> {
-    const { client } = this;
-    return guarded(
-      typeof key === 'number'
-        ? client.getBySubjectAndId(subject, key, 'serialized')
-        : client.getByGuid(key, 'serialized'),
-      `The Schema Registry has no schema ${key}`,
-    );
+  /** Protobuf comes as a descriptor. No subject is named, since a producer may choose it in any way. */
+  async schema(key: SchemaKey): Promise<SchemaInfo> {
+    const ask = (client: SchemaRegistryClient, format?: string): Promise<SchemaInfo> =>
+      guarded(
+        typeof key === 'number' ? client.getBySubjectAndId('', key, format) : client.getByGuid(key, format),
+        `The Schema Registry has no schema ${key}`,
+      );
+    const info = await ask(this.client);
+    return info.schemaType === 'PROTOBUF' ? ask(this.#serialized, 'serialized') : info;
   }
 
-  referenced({ subject, version }: Pick<Reference, 'subject' | 'version'>): Promise<SchemaInfo> {
-    return guarded(this.client.getSchemaMetadata(subject, version, true, 'serialized'));
+  referenced({ subject, version }: Pick<Reference, 'subject' | 'version'>, format?: 'serialized'): Promise<SchemaInfo> {
+    return guarded((format ? this.#serialized : this.client).getSchemaMetadata(subject, version, true, format));
   }
 
   register(subject: string, schema: SchemaInfo): Promise<number> {

@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 
 /**
  * A stand-in for the three calls of a Schema Registry that hrvfl makes. A schema's id is its index, and its subject's only
- * version is 1. As in the real one, a Protobuf schema comes as its `descriptor` only if that format is asked for.
+ * version is 1. A Protobuf schema comes as its `descriptor` only if that format is asked for.
  */
 export async function startRegistry(schemas, { authorization } = {}) {
   const registry = { schemas, status: 200 };
@@ -21,7 +21,8 @@ export async function startRegistry(schemas, { authorization } = {}) {
     const found = kind === 'subjects' ? schemas.find(({ subject }) => subject === name) : schemas[id];
     if (!found) return answer(404, { error_code: 40403, message: 'Schema not found' });
     const { descriptor, ...info } = found;
-    answer(200, descriptor && searchParams.get('format') === 'serialized' ? { ...info, schema: descriptor } : info);
+    if (searchParams.get('format') !== 'serialized') return answer(200, info);
+    answer(descriptor ? 200 : 500, { ...info, schema: descriptor });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
