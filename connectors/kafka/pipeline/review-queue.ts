@@ -22,6 +22,8 @@ export interface Doubt {
 }
 
 interface Candidate extends Pick<GivenLabel, 'label' | 'source'> {
+  /** What the model said of the row before it learned it, which is what an audit must score. */
+  answered: Label | undefined;
   id: ParcelItem['id'];
   event: string | undefined;
   doubt: Doubt;
@@ -40,13 +42,14 @@ export class ReviewQueue {
   }
 
   /** Gives the round's records if this example ends it. */
-  offer({ id, given, event }: ParcelItem, result: LearnResult, doubt: () => Doubt): OutgoingRecord[] {
+  offer({ id, given, predicted, event }: ParcelItem, result: LearnResult, doubt: () => Doubt): OutgoingRecord[] {
     const { label, source, trusted, auditOf } = given as GivenLabel;
     if (trusted || auditOf !== undefined) return [];
     const picks = this.#picker.offer(reviewWorth({ label, ...result }), () => ({
       id,
       label,
       source,
+      answered: predicted ?? result.prediction.label ?? undefined,
       event: event.length > this.#longestEvent ? undefined : event,
       doubt: doubt(),
     }));
@@ -59,13 +62,13 @@ export class ReviewQueue {
 }
 
 /** The label is null, so that a record which comes back unanswered is never learned as a checked one. */
-function recordOf({ id, label, source, event, doubt }: Candidate, isAudit: boolean): OutgoingRecord {
+function recordOf({ id, label, source, answered, event, doubt }: Candidate, isAudit: boolean): OutgoingRecord {
   const row = {
     id,
     label: null,
     givenLabel: label,
     trusted: true,
-    ...(isAudit && { auditOf: label, source }),
+    ...(isAudit && { auditOf: label, answered, source }),
     features: event && featuresOf(event),
     [REVIEW_FIELD]: doubt,
   };
