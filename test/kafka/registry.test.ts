@@ -7,7 +7,7 @@ import { BrokerError, exportModel } from '../../connectors/kafka/index.ts';
 import { codecOf } from '../../connectors/kafka/pipeline/codec.ts';
 import { RecordDecoder } from '../../connectors/kafka/pipeline/decoder.ts';
 import { Hook } from '../../connectors/kafka/pipeline/hooks.ts';
-import { resolveOptions } from '../../connectors/kafka/pipeline/options.ts';
+import { resolveOptions } from '../../connectors/kafka/pipeline/settings.ts';
 import { featuresOf } from '../../connectors/kafka/stored/event-text.ts';
 import { InputError } from '../../src/index.ts';
 import { syntheticStream } from '../../src/stream/index.ts';

@@ -3,7 +3,8 @@ import { Connection } from '../client/connection.ts';
 import type { ClientOptions } from '../client/types.ts';
 import type { Log } from '../log.ts';
 import { aTopicName, type MemberOptions } from '../options.ts';
-import { type ModelTopics, modelTopics, PIPELINE_OPTIONS } from '../pipeline/options.ts';
+import { PIPELINE_OPTIONS } from '../pipeline/option-table.ts';
+import { type ModelTopics, modelTopics } from '../stored/model-topics.ts';
 import { retryAtStart } from '../waiting.ts';
 
 /** Names an app from outside. A worker's own options will do. */

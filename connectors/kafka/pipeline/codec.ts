@@ -1,5 +1,6 @@
 import { SetupError } from '../errors.ts';
-import { type Codec, HOOKS, type Settings } from './options.ts';
+import { HOOKS } from './hooks.ts';
+import type { Codec, Settings } from './options.ts';
 
 /** The user's own hooks, and the Schema Registry's for the rest. */
 export async function codecOf(settings: Settings): Promise<Codec> {

@@ -10,6 +10,7 @@ const OUTAGE_STATUSES = /^(40[1378]|429|5\d\d)$/;
 const OUTAGE_MESSAGES = /^(fetch failed|Request cannot be constructed from a URL)/;
 const LONGEST_MESSAGE = 2000;
 export const MAX_FAILURES = 10;
+export const HOOKS = ['decodeEvent', 'decodeLabel', 'encodePrediction'] as const;
 
 /** Calls a user's hook, and tells a bad record, which is an InputError, from a hook that is out of order. */
 export class Hook {

@@ -9,7 +9,7 @@ import {
   readHistory,
 } from '../stored/history-log.ts';
 import { applyUpdates, lastManifest, type Manifest, openModelLog } from '../stored/model-log.ts';
-import type { ModelTopics } from './options.ts';
+import type { ModelTopics } from '../stored/model-topics.ts';
 
 /** The model that was last published is the checkpoint, and the examples from its position up to the manifest's. */
 export interface SavedState {

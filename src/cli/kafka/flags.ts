@@ -1,5 +1,5 @@
-import { type Command } from 'commander';
-import { PIPELINE_OPTIONS } from '../../../connectors/kafka/pipeline/options.ts';
+import type { Command } from 'commander';
+import { PIPELINE_OPTIONS } from '../../../connectors/kafka/pipeline/option-table.ts';
 import { byteSize, jsonLabel, names, parseChoice } from '../flag-values.ts';
 import { addMetricsOptions, type MetricsFlags } from '../metrics-options.ts';
 import { addModelOptions } from '../model-options.ts';
