@@ -1,4 +1,13 @@
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join as joinPath } from 'node:path';
 import fc from 'fast-check';
@@ -187,10 +196,27 @@ describe('Disk', () => {
     next.close();
   });
 
-  it('deletes a file that is no database, so that the next start has a new one', async () => {
+  it('takes no damage to its header or its tables for a passing fault', async () => {
     const folder = newFolder();
-    (await Disk.open(folder, 'a')).close();
-    writeFileSync(joinPath(folder, filesIn(folder)[0]), 'x'.repeat(20_000));
+    const first = await Disk.open(folder, 'a');
+    first.write(changes, 7);
+    first.close();
+    const path = joinPath(folder, filesIn(folder)[0]);
+    const whole = readFileSync(path);
+    const faults = new Set();
+    for (const at of [...range(120), ...range(220).map((back) => 8191 - back)]) {
+      writeFileSync(path, Buffer.from(whole).fill(0xff, at, at + 1));
+      let disk;
+      try {
+        disk = await Disk.open(folder, 'a');
+        disk.write([...disk.below(0, 9), [1, disk.get(1)]], disk.next);
+      } catch (error) {
+        faults.add(error.constructor);
+      }
+      disk?.close();
+    }
+    expect([...faults]).toEqual([DamagedDisk]);
+    writeFileSync(path, 'x'.repeat(20_000));
     await expect(Disk.open(folder, 'a')).rejects.toThrow(DamagedDisk);
     expect(filesIn(folder)).toEqual([]);
   });

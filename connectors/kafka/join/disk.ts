@@ -15,6 +15,8 @@ export type Change = readonly [key: number, value: Buffer];
 export class DamagedDisk extends BrokerError {}
 
 const FILE_NAME = /^join-[\da-f]{32}-\d+\.sqlite$/;
+/** The system's own errors, and those of SQLite that are not about what the file holds. */
+const PASSING_FAULT = /^(E[A-Z]+|SQLITE_(BUSY|FULL|CANTOPEN|NOMEM|IOERR(?!.*READ).*))$/;
 const FILE_PAGE_BYTES = 8192;
 /** A task that moves within one machine gives its file up in about this time. */
 const HANDOVER_MS = 2000;
@@ -107,7 +109,8 @@ export class Disk {
 
   /** The next `limit` values below a key, in descending order. */
   below(key: number, limit: number): Change[] {
-    const sql = 'SELECT key, CAST(value AS BLOB) FROM copy WHERE key < ? ORDER BY key DESC LIMIT ?';
+    // Each column is an expression: libsql aborts the process if a damaged file gives a plain one a type that is not text.
+    const sql = 'SELECT key + 0, CAST(value AS BLOB) FROM copy WHERE key < ? ORDER BY key DESC LIMIT ?';
     return this.#rows<[number, ArrayBuffer | null]>(sql, key, limit).map(([found, value]) => [
       found,
       Buffer.from(value ?? new ArrayBuffer(0)),
@@ -174,7 +177,7 @@ export class Disk {
     try {
       return work();
     } catch (cause) {
-      const mayPass = /^(SQLITE_(BUSY|FULL|IOERR|CANTOPEN|NOMEM|READONLY)|E[A-Z]+$)/.test(codeOf(cause));
+      const mayPass = PASSING_FAULT.test(codeOf(cause));
       const message = `Cannot use the join's file ${this.#path}: ${messageOf(cause)}`;
       throw new (mayPass ? BrokerError : DamagedDisk)(message, { cause });
     }
