@@ -162,6 +162,8 @@ export class LabelFeed extends Feed<LabelParcel> {
 
 /** From all the scorers, merged here in the order of time. Only what is taken lets a scorer go on, so they keep in step. */
 export class EventFeed extends Feed<Parcel> {
+  /** No scorer that is behind can give an event older than all that have come. */
+  hasHeardFromAll = false;
   /** The latest time that a scorer has got to in this round. */
   #latest = 0;
   #hasMoved = false;
@@ -243,6 +245,7 @@ export class EventFeed extends Feed<Parcel> {
     }
     this.next = isWaiting ? undefined : this.#inHand;
     this.nextTime = this.next && oldest;
+    this.hasHeardFromAll ||= this.next !== undefined;
   }
 
   #reach(time: number): void {
@@ -266,10 +269,10 @@ export function nextFeed(
   if (events.isDone) return labels.isDone ? undefined : labels;
   if (!labels.isDone && labelTime === undefined) return labels;
   const horizon = labels.isDone ? Number.POSITIVE_INFINITY : (labelTime as number);
-  // Unless events mature, their order matters only beside the labels.
-  if (eventTime === undefined) return join.defaultLabel === undefined ? events.upTo(horizon) : events;
+  const manyEvents = !labels.isDone && join.fullness('events') > NEARLY_FULL;
+  // Unless events mature or crowd the join, their order matters only beside the labels.
+  if (eventTime === undefined) return join.defaultLabel === undefined && !manyEvents ? events.upTo(horizon) : events;
   if (labels.isDone) return events;
-  const manyEvents = join.fullness('events') > NEARLY_FULL;
   if (manyEvents !== join.fullness('labels') > NEARLY_FULL) return manyEvents ? labels : events.keptLevel();
   // Without timestamps, the two are kept level.
   if (labelTime === 0) return events.shareTaken() <= labels.shareTaken() ? events.keptLevel() : labels;

@@ -205,11 +205,11 @@ class Joiner {
   #now(): number {
     const { events, labels } = this.#parts;
     const wall = this.#roundStarted;
-    const unread = Math.min(...[events, labels].map((feed) => (feed.isDone ? wall : (feed.nextTime ?? 0))));
-    if (unread === 0) return 0;
+    // The clock starts at the earliest record, which a scorer that is waited for may have.
+    if (this.#clock.checkpoint === null && !events.isDone && !events.hasHeardFromAll) return 0;
     this.#clock.reach('labels', Math.min(labels.reached, wall));
     this.#clock.reach('events', Math.min(events.takeLatest(), wall));
-    return Math.min(this.#clock.read(wall), unread);
+    return Math.min(this.#clock.read(wall), labels.isDone ? wall : (labels.nextTime ?? 0));
   }
 
   async #advanceAndCommit(): Promise<void> {
