@@ -18,10 +18,10 @@ export function examplesOf(result: Result, time: number, { events }: Topics): Pa
   if (!('event' in result)) return [];
   const { id, predicted, text: event } = result.event;
   return (labelsOf(result) as HeldLabel[]).map((held) => {
-    const { label, weight, trusted, source, auditOf, isCarried } = held;
+    const { label, weight, trusted, source, auditOf, answered, isCarried } = held;
     const isLate = result.outcome !== 'defaulted' && !isCarried;
     const { partition, offset } = isLate ? held : result.event;
-    const given = { label, weight, trusted, source, auditOf };
+    const given = { label, weight, trusted, source, auditOf, answered };
     return { topic: isLate ? undefined : events, partition, offset, time, id, predicted, given, event };
   });
 }

@@ -1,11 +1,13 @@
 import { valueAt, without } from '../../../src/features/paths.ts';
 import { openRecord, plainRecord } from '../../../src/features/values/plain.ts';
-import { type Features, InputError } from '../../../src/index.ts';
+import { type Features, InputError, type Label } from '../../../src/index.ts';
+import { checkLabel } from '../../../src/labels/classes.ts';
 import { checkGivenLabel, idText } from '../../../src/stream/join-checks.ts';
 import type { GivenLabel } from '../../../src/stream/join-types.ts';
 import type { KafkaRecord } from '../client/types.ts';
 import { messageOf } from '../errors.ts';
 import { textOfFeatures, textOfJson } from '../stored/event-text.ts';
+import type { SentLabel } from '../stored/sent-label.ts';
 import { Hook } from './hooks.ts';
 import type { Codec, Fields } from './options.ts';
 import { REVIEW_FIELD } from './review-queue.ts';
@@ -30,7 +32,7 @@ export interface DecodedEvent {
 }
 
 /** A row that comes back from review brings the text of its event, and so needs no join. */
-export type DecodedLabel = { given: GivenLabel } & ({ id: Id; event?: undefined } | { id: Id | null; event: string });
+export type DecodedLabel = { given: SentLabel } & ({ id: Id; event?: undefined } | { id: Id | null; event: string });
 
 /**
  * Finds events and labels in records, and leaves the reading of values to the features layer. Whatever is wrong with a
@@ -109,6 +111,10 @@ export class RecordDecoder {
     const [idPath, paths] = isChecked ? ['id', STANDARD_PATHS] : [this.#id, this.#late];
     const [id, given] = [idOf(record, body, idPath), this.#given(body, paths)];
     if (given === null) throw new InputError(`The label has no "${paths.label}" field`);
+    if (given.auditOf !== undefined && body.answered != null) {
+      given.answered = valueAt(body, 'answered') as Label;
+      checkLabel(given.answered);
+    }
     if (isChecked && body.features != null) {
       return { id, given, event: this.#checked(textOfFeatures(plainRecord(body.features))) };
     }
@@ -129,7 +135,7 @@ export class RecordDecoder {
     return { id: idOf(record, body, this.#id), features, body, json };
   }
 
-  #given(body: Body, paths: LabelPaths): GivenLabel | null {
+  #given(body: Body, paths: LabelPaths): SentLabel | null {
     const label = valueAt(body, paths.label);
     if (label == null) return null;
     const [weight, trusted, source, auditOf] = NOTES.map((name) => {

@@ -2,8 +2,9 @@
 // Its summary, under the negative of that key, says which rows still count, and has all that a restart needs to read.
 // Numbers are little-endian. The checkpoint's format is theirs too.
 import type { State } from '../../../src/stream/join-store.ts';
-import type { GivenLabel, JoinEntry } from '../../../src/stream/join-types.ts';
+import type { JoinEntry } from '../../../src/stream/join-types.ts';
 import type { Label } from '../../../src/types.ts';
+import type { SentLabel } from './sent-label.ts';
 
 export interface HeldEvent {
   id: string | number;
@@ -15,7 +16,7 @@ export interface HeldEvent {
   text: string;
 }
 
-export interface HeldLabel extends GivenLabel {
+export interface HeldLabel extends SentLabel {
   /** Its place in the labels topic, or, if it came on its event, in the events topic. */
   partition: number;
   offset: number;
@@ -23,9 +24,9 @@ export interface HeldLabel extends GivenLabel {
 }
 
 /** Field by field, since spreading `given` would cost as much as the rest of the join. */
-export function heldLabel(given: GivenLabel, partition: number, offset: number, isCarried?: true): HeldLabel {
-  const { label, weight, trusted, source, auditOf } = given;
-  return { label, weight, trusted, source, auditOf, partition, offset, isCarried };
+export function heldLabel(given: SentLabel, partition: number, offset: number, isCarried?: true): HeldLabel {
+  const { label, weight, trusted, source, auditOf, answered } = given;
+  return { label, weight, trusted, source, auditOf, answered, partition, offset, isCarried };
 }
 
 export type Entry = JoinEntry<HeldEvent, HeldLabel>;

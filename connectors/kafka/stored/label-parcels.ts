@@ -1,8 +1,8 @@
 // Late labels on their way to a join task, many to a Kafka record: a header on one line, then a JSON array of rows.
-import type { GivenLabel } from '../../../src/stream/join-types.ts';
 import type { KafkaRecord, OutgoingRecord } from '../client/types.ts';
 import { decodeStored, encodeStored, parseOrNull, unreadable } from './records.ts';
 import { isLabelRow, type LabelRow, type Stored } from './schema.ts';
+import { isBare, type SentLabel } from './sent-label.ts';
 
 export interface RoutedLabel {
   /** In the labels topic. */
@@ -12,7 +12,7 @@ export interface RoutedLabel {
   /** The earliest time of this label and those behind it; 0 if one has none. */
   order: number;
   id: string | number;
-  given: GivenLabel;
+  given: SentLabel;
 }
 
 export interface LabelParcel extends Stored<'labelsHeader'> {
@@ -30,8 +30,7 @@ export class LabelPacker {
 
   add({ partition, offset, time, order, id, given }: RoutedLabel): void {
     if (this.#length > PARCEL_LENGTH) [this.#bodies[this.#bodies.length], this.#length, this.#time] = [[], 0, 0];
-    const { label, weight, trusted, source, auditOf } = given;
-    const isPlain = weight === undefined && trusted === undefined && source === undefined && auditOf === undefined;
+    const [{ label }, isPlain] = [given, isBare(given)];
     this.#bodies[this.#bodies.length - 1].push([
       partition,
       offset,

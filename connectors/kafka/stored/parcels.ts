@@ -1,11 +1,11 @@
 // Events travel between tasks many to a Kafka record, which costs a fraction of one record each. A parcel is lines of
 // text: a header, then for each event a JSON array of what is known about it, a tab, and the event as JSON.
 // The probabilities that were served may stand before the event, so that the join can pass both on unread.
-import type { GivenLabel } from '../../../src/stream/join-types.ts';
 import type { Label } from '../../../src/types.ts';
 import type { OutgoingRecord, Position } from '../client/types.ts';
 import { decodeStored, encodeStored, parseOrNull, unreadable } from './records.ts';
 import { isParcelRow, isProbabilities, type ParcelRow, type Stored } from './schema.ts';
+import type { SentLabel } from './sent-label.ts';
 
 export interface ParcelItem {
   /** The position and time of the record that it came from: the late label if there is one, or else the event. */
@@ -19,7 +19,7 @@ export interface ParcelItem {
   predicted: Label | null;
   /** Those that were served, if the model has few classes. */
   probabilities?: Record<string, number>;
-  given: GivenLabel | null;
+  given: SentLabel | null;
   /** JSON on one line, with a `features` field. */
   event: string;
 }

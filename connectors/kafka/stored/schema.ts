@@ -95,7 +95,14 @@ export type Stored<K extends Kind> = v.InferOutput<(typeof SCHEMAS)[K]>;
 
 type Probabilities = Record<string, number>;
 type StoredLabel = v.InferOutput<typeof label>;
-type Given = { label: StoredLabel; weight?: number; trusted?: boolean; source?: string; auditOf?: StoredLabel };
+type Given = {
+  label: StoredLabel;
+  weight?: number;
+  trusted?: boolean;
+  source?: string;
+  auditOf?: StoredLabel;
+  answered?: StoredLabel;
+};
 
 /** A later line of a parcel, followed by a tab and its event's text. */
 export type ParcelRow = [
