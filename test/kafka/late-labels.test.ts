@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Kafka, logLevel, Partitioners } from 'kafkajs';
-import { afterAll, beforeAll, describe, it } from 'vitest';
-import { runPipeline } from '../../connectors/kafka/index.ts';
+import { afterAll, describe } from 'vitest';
+import { exportModel } from '../../connectors/kafka/index.ts';
 import { unpackParcel } from '../../connectors/kafka/stored/parcels.ts';
+import { OnlineClassifier } from '../../src/index.ts';
 import { describeKafka, useBrokers } from './support/broker.ts';
-import { newApp, readJson, readRecords, sendJson, until } from './support/kafka.ts';
+import { it } from './support/fixtures.ts';
+import { newApp, readJson, readRecords, sendJson, sendJsonAt, until } from './support/kafka.ts';
 import { killWorkers, startWorker } from './support/worker.ts';
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
@@ -13,39 +14,11 @@ const eventOf = (id) => ({ id, features: { x: id % 10 } });
 const labelOf = (id) => ({ id, label: id % 2 });
 const isFraud = (id) => id % 10 === 0;
 
-describeKafka('late labels', { timeout: 240_000 }, () => {
+describeKafka('late labels', { concurrent: true }, () => {
   const brokers = useBrokers();
-  const pipelines = [];
-  let producer;
+  afterAll(killWorkers);
 
-  beforeAll(async () => {
-    const kafka = new Kafka({ brokers, logLevel: logLevel.NOTHING, connectionTimeout: 10_000 });
-    producer = kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner });
-    await producer.connect();
-  });
-
-  afterAll(async () => {
-    killWorkers();
-    await Promise.allSettled([producer?.disconnect(), ...pipelines.map((pipeline) => pipeline.stop())]);
-  });
-
-  async function start(options) {
-    const logs = [];
-    const pipeline = await runPipeline({ modelOptions: { hidden: 8 }, ...options, log: (entry) => logs.push(entry) });
-    pipelines.push(pipeline);
-    return Object.assign(pipeline, { logs });
-  }
-
-  async function sendAt(topic, values, timeOf) {
-    for (let start = 0; start < values.length; start += 1000) {
-      const part = values.slice(start, start + 1000);
-      await producer.send({
-        topic,
-        messages: part.map((value) => ({ value: JSON.stringify(value), timestamp: timeOf(value) })),
-      });
-    }
-  }
-
+  const sendAt = (...args) => sendJsonAt(brokers, ...args);
   const examplesOf = async ({ app }) =>
     (await readRecords(brokers, `${app}.examples`))
       .map(unpackParcel)
@@ -57,9 +30,10 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
       return join.events === events && join.labels === labels;
     });
 
-  describe.concurrent('with a default label', () => {
+  describe('with a default label', () => {
     it('learns events in their order once their time is up, with no further record, through a restart', async ({
       expect,
+      start,
     }) => {
       const app = await newApp(brokers, { labelPartitions: 1 });
       const events = range(30).map((id) => (id === 20 ? { ...eventOf(id), label: 1 } : eventOf(id)));
@@ -88,7 +62,7 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
 
     it.for(['as a backlog', 'events first', 'labels first'])(
       'learns a replay without bias: %s',
-      async (order, { expect }) => {
+      async (order, { expect, start }) => {
         const app = {
           ...(await newApp(brokers, { partitions: 2, labelPartitions: 2 })),
           join: { defaultLabel: 'fine', ttl: 21 * DAY },
@@ -117,10 +91,13 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
           range(examples.length).map((id) => [id, isFraud(id) ? 'fraud' : 'fine']),
         );
         expect(pipeline.stats().deadLetters).toBe(0);
+        if (order !== 'as a backlog') return;
+        const lastDays = (await readJson(brokers, app.predictions)).filter(({ id }) => id >= 2900);
+        expect(Math.min(...lastDays.map(({ prediction }) => prediction.modelVersion))).toBeGreaterThan(500);
       },
     );
 
-    it('is suggested by an app that gets labels of one class', async ({ expect }) => {
+    it('is suggested by an app that gets labels of one class', async ({ expect, start }) => {
       const app = await newApp(brokers, { labelPartitions: 1 });
       await sendJson(brokers, app.events, range(300).map(eventOf));
       await sendJson(
@@ -136,7 +113,7 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
     });
   });
 
-  describe.concurrent('with a backlog of six times its room', () => {
+  describe('with a backlog of six times its room', () => {
     const hour = 60 * MINUTE;
     it.for([
       ['one event stamped hours ahead', (id) => (id === 100 ? 2 * hour : 0), () => 0],
@@ -145,7 +122,7 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
       ['a label clock that is slow', () => 0, () => -10 * MINUTE],
       ['a label clock that is fast', () => 0, () => 10 * MINUTE],
       ['labels without timestamps', () => 0, () => null],
-    ])('matches every label in spite of %s', async ([, eventError, labelError], { expect }) => {
+    ])('matches every label in spite of %s', async ([, eventError, labelError], { expect, start }) => {
       const app = await newApp(brokers, { partitions: 2, labelPartitions: 2 });
       const epoch = Date.now() - 3 * hour;
       const ids = range(3000);
@@ -160,8 +137,8 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
     });
   });
 
-  describe.concurrent('in its room', () => {
-    it('learns about half the labels with room for half the waiting events, and says so', async ({ expect }) => {
+  describe('in its room', () => {
+    it('learns about half the labels with room for half the waiting events, and says so', async ({ expect, start }) => {
       const app = await newApp(brokers, { labelPartitions: 1 });
       const pipeline = await start({ ...app, join: { maxPending: 500 } });
       // Each label comes 1,000 events after its own.
@@ -178,7 +155,7 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
       expect(pipeline.logs).toContainEqual(expect.objectContaining({ level: 'warn', keptShare: expect.any(Number) }));
     });
 
-    it('holds more than its heap could, and samples when it takes over with less room', async ({ expect }) => {
+    it('holds more than its heap could, and samples when it takes over with less room', async ({ expect, start }) => {
       const app = await newApp(brokers, { labelPartitions: 1 });
       const large = (id) => ({ id, features: { x: id % 10, scan: String(id).padEnd(50_000, '.') } });
       await sendJson(brokers, app.events, range(1500).map(large));
@@ -197,7 +174,7 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
       expect((await taught(app)).length).toBeLessThan(210);
     });
 
-    it('keeps only what learning needs of an event', async ({ expect }) => {
+    it('keeps only what learning needs of an event', async ({ expect, start }) => {
       const app = await newApp(brokers, { labelPartitions: 1 });
       await sendJson(brokers, app.events, [{ id: 1, features: { x: 1, card: 'unused' }, receipt: 'unused' }]);
       await hasRead(await start({ ...app, modelOptions: { hidden: 8, ignore: ['card'] } }), 1, 0);
@@ -207,6 +184,7 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
 
     it('learns a late label that corrects a carried one, whichever is read first, and no repeat', async ({
       expect,
+      start,
     }) => {
       const app = await newApp(brokers, { labelPartitions: 1 });
       await sendJson(brokers, app.labels, [
@@ -231,5 +209,35 @@ describeKafka('late labels', { timeout: 240_000 }, () => {
       expect(pipeline.stats()).toMatchObject({ labels: 9, join: { corrections: 2, duplicateLabels: 2 } });
       expect(await readJson(brokers, `${app.app}.dead-letters`)).toEqual([]);
     });
+  });
+
+  it("gives the learner a label's source and audit, with the answer that was served unless it states one", async ({
+    expect,
+    start,
+  }) => {
+    const app = await newApp(brokers, { labelPartitions: 1 });
+    const model = new OnlineClassifier({ hidden: 8 });
+    for (const id of range(200)) model.learn(eventOf(id).features, Number(id % 10 > 4));
+    const ids = range(60);
+    await sendJson(brokers, app.events, ids.map(eventOf));
+    const pipeline = await start({ ...app, model });
+    await hasRead(pipeline, 60, 0);
+    const notesOf = (id) => ({
+      source: `rule-${id % 2}`,
+      ...(id >= 20 && { auditOf: 0 }),
+      ...(id >= 50 && { answered: 0 }),
+    });
+    const labels = ids.map((id) => ({ id, label: Number(id % 10 <= 4), ...notesOf(id) }));
+    await sendJson(brokers, app.labels, [...labels, { id: 0, label: 0, auditOf: 1, answered: {} }]);
+    await until('every label', () => pipeline.stats().learned === 60 && pipeline.stats().deadLetters === 1);
+    await pipeline.stop();
+
+    const served = await readJson(brokers, app.predictions);
+    for (const { id, label, ...notes } of labels) {
+      const answered = notes.auditOf === undefined ? undefined : served[id].prediction.label;
+      model.learn(eventOf(id).features, label, { answered, ...notes, late: true });
+    }
+    expect(model.stats().audit.labels).toBe(40);
+    expect(Buffer.from((await exportModel(app)).snapshot()).equals(model.snapshot())).toBe(true);
   });
 });

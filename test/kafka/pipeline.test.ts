@@ -1,11 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Partitioners } from 'kafkajs';
-import { expect, it, onTestFinished } from 'vitest';
 import { exportModel, runPipeline } from '../../connectors/kafka/index.ts';
 import { OnlineClassifier } from '../../src/index.ts';
 import { evenNoise, Scores, syntheticStream } from '../../src/stream/index.ts';
-import { createTopics, describeKafka, kafkajsClient, useBrokers } from './support/broker.ts';
-import { newApp, readJson, readRecords, sendJson, sendRecords, until } from './support/kafka.ts';
+import { createTopics, describeKafka, useBrokers } from './support/broker.ts';
+import { it } from './support/fixtures.ts';
+import {
+  newApp,
+  readJson,
+  readRecords,
+  sendJson,
+  sendJsonAt,
+  sendRecords,
+  until,
+  withKafkajs,
+} from './support/kafka.ts';
 
 const noisyRows = (rows) => [...evenNoise(syntheticStream({ rows }), { rate: 0.2, classes: [0, 1] })];
 const labelled = ({ id, features, label }) => ({ id, features, label });
@@ -13,33 +21,18 @@ const unlabelled = ({ id, features }) => ({ id, features });
 const labelOf = ({ id, label }) => ({ id, label });
 const sum = (pipelines, read) => pipelines.reduce((total, pipeline) => total + read(pipeline.stats()), 0);
 
-describeKafka('runPipeline', () => {
+describeKafka('runPipeline', { concurrent: true }, () => {
   const brokers = useBrokers();
 
-  async function start(options) {
-    const pipeline = await runPipeline(options);
-    onTestFinished(() => pipeline.stop().catch(() => {}));
-    return pipeline;
-  }
-
   const serves = (pipeline, version) => until(`model ${version}`, () => pipeline.stats().served?.version === version);
+  const sendAt = (...args) => sendJsonAt(brokers, ...args);
 
-  const client = (kind, options) => kafkajsClient(brokers, kind, options);
-
-  async function sendAt(topic, values, timeOf) {
-    const producer = await client('producer', { createPartitioner: Partitioners.DefaultPartitioner });
-    for (let start = 0; start < values.length; start += 1000) {
-      const part = values.slice(start, start + 1000);
-      await producer.send({
-        topic,
-        messages: part.map((value) => ({ value: JSON.stringify(value), timestamp: timeOf(value) })),
-      });
-    }
-  }
-
-  it('scores a backlog on two workers nearly as well as one process does, and counts it once', async () => {
+  it('scores a backlog on two workers nearly as well as one process does, and counts it once', async ({
+    expect,
+    start,
+  }) => {
     const rows = noisyRows(24_000);
-    const app = await newApp(brokers, { partitions: 6 });
+    const app = { ...(await newApp(brokers, { partitions: 6 })), modelOptions: {} };
     await sendRecords(
       brokers,
       app.events,
@@ -68,13 +61,15 @@ describeKafka('runPipeline', () => {
     expect(workers[0].health()).toEqual({ healthy: false, ready: false });
     // A commit whose answer is lost to a takeover goes uncounted, never twice.
     expect(sum(workers, ({ events }) => events)).toBeLessThanOrEqual(rows.length);
-    const [{ partitions }] = await (await client('admin')).fetchOffsets({ groupId: app.app, topics: [app.events] });
+    const [{ partitions }] = await withKafkajs(brokers, 'admin', (admin) =>
+      admin.fetchOffsets({ groupId: app.app, topics: [app.events] }),
+    );
     expect(partitions.map(({ offset }) => offset)).toEqual(Array(6).fill('4000'));
   });
 
-  it('reports totals that agree with its topics', async () => {
+  it('reports totals that agree with its topics', async ({ expect, start }) => {
     const rows = noisyRows(6000).map((row) => (row.id < 3000 ? row : { ...row, label: 1 - row.label }));
-    const app = await newApp(brokers);
+    const app = { ...(await newApp(brokers)), modelOptions: {} };
     await sendJson(brokers, app.events, rows.map(labelled));
     const pipeline = await start(app);
     await serves(pipeline, rows.length);
@@ -107,7 +102,10 @@ describeKafka('runPipeline', () => {
     expect([label, suggested, offset, topic]).toEqual([rows[id].label, 1 - rows[id].label, id, app.events]);
   });
 
-  it('joins a backlog larger than the join, in order of time, from topics that are not co-partitioned', async () => {
+  it('joins a backlog larger than the join, in order of time, from topics that are not co-partitioned', async ({
+    expect,
+    start,
+  }) => {
     const rows = noisyRows(12_000);
     const app = await newApp(brokers, { partitions: 3, labelPartitions: 2 });
     const epoch = Date.now() - 3_600_000;
@@ -126,7 +124,7 @@ describeKafka('runPipeline', () => {
     expect(Math.min(...lateVersions)).toBeGreaterThan(2000);
   });
 
-  it('keeps pending joins through a restart, and accounts for every label', async () => {
+  it('keeps pending joins through a restart, and accounts for every label', async ({ expect, start }) => {
     const app = { ...(await newApp(brokers, { labelPartitions: 1 })), join: { ttl: 60_000 } };
     const now = Date.now();
     const event = (id) => ({ id, features: { x: 1 } });
@@ -162,7 +160,7 @@ describeKafka('runPipeline', () => {
     ]);
   });
 
-  it('turns each kind of poison into a dead letter and goes on', async () => {
+  it('turns each kind of poison into a dead letter and goes on', async ({ expect, start }) => {
     const app = await newApp(brokers);
     const model = new OnlineClassifier({ classes: [0, 1] });
     const values = [
@@ -196,7 +194,10 @@ describeKafka('runPipeline', () => {
     ]);
   });
 
-  it('resumes bit for bit from a snapshot of many messages, after the model topic is compacted', async () => {
+  it('resumes bit for bit from a snapshot of many messages, after the model topic is compacted', async ({
+    expect,
+    start,
+  }) => {
     const rows = noisyRows(1500);
     const app = { ...(await newApp(brokers)), modelOptions: { hidden: 1024 } };
     const topic = `${app.app}.model`;
@@ -215,7 +216,7 @@ describeKafka('runPipeline', () => {
     expect(Buffer.from((await exportModel(app)).snapshot()).equals(twin.snapshot())).toBe(true);
   });
 
-  it('keeps its place while an encoder stalls past the session timeout', async () => {
+  it('keeps its place while an encoder stalls past the session timeout', async ({ expect, start }) => {
     const app = await newApp(brokers);
     await sendJson(brokers, app.events, noisyRows(200).map(labelled));
     const encoded = [];
@@ -226,7 +227,7 @@ describeKafka('runPipeline', () => {
     expect(await readJson(brokers, app.predictions)).toEqual(encoded);
   });
 
-  it("serves another app's live model without learning", async () => {
+  it("serves another app's live model without learning", async ({ expect, start }) => {
     const rows = noisyRows(500);
     const [teacher, follower] = [await newApp(brokers), await newApp(brokers)];
     await start(teacher);
@@ -241,12 +242,12 @@ describeKafka('runPipeline', () => {
     );
   });
 
-  it('takes up partitions that are added while it runs', async () => {
+  it('takes up partitions that are added while it runs', async ({ expect, start }) => {
     const app = await newApp(brokers, { labelPartitions: 1 });
     const pipeline = await start(app);
     await until('a ready worker', () => pipeline.health().ready);
     const topicPartitions = [app.events, app.labels].map((topic) => ({ topic, count: 3 }));
-    await (await client('admin')).createPartitions({ topicPartitions });
+    await withKafkajs(brokers, 'admin', (admin) => admin.createPartitions({ topicPartitions }));
     await until('the new partitions', () => pipeline.stats().roles.partitions.length === 3);
     const rows = noisyRows(300);
     await sendJson(brokers, app.events, rows.map(unlabelled));
@@ -255,7 +256,10 @@ describeKafka('runPipeline', () => {
     expect(await readJson(brokers, app.predictions)).toHaveLength(rows.length);
   });
 
-  it('refuses a state topic that would not keep its state, and an app whose topics have changed', async () => {
+  it('refuses a state topic that would not keep its state, and an app whose topics have changed', async ({
+    expect,
+    start,
+  }) => {
     const [app, other] = [await newApp(brokers), await newApp(brokers)];
     await createTopics(brokers, { [`${other.app}.model`]: 1 });
     await expect(runPipeline(other)).rejects.toThrow(`"${other.app}.model" needs cleanup.policy=compact, not delete`);

@@ -5,21 +5,21 @@ import { connect, createServer } from 'node:net';
 import { networkInterfaces, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Kafka, logLevel } from 'kafkajs';
 import { from, lastValueFrom } from 'rxjs';
-import { afterAll, beforeAll, describe, it } from 'vitest';
+import { afterAll, beforeAll, describe } from 'vitest';
 import { Connection } from '../../connectors/kafka/client/connection.ts';
 import { exchange } from '../../connectors/kafka/client/fields.ts';
 import { produce } from '../../connectors/kafka/client/produce.ts';
 import { Reader } from '../../connectors/kafka/client/reader.ts';
 import { countPartitions, createTopic, describeTopic, offsetAt } from '../../connectors/kafka/client/topics.ts';
 import { Transactor } from '../../connectors/kafka/client/transactor.ts';
-import { exportModel, runPipeline, toKafka } from '../../connectors/kafka/index.ts';
+import { exportModel, toKafka } from '../../connectors/kafka/index.ts';
 import { freePorts, startCluster } from '../../scripts/broker/cluster.ts';
 import { KAFKA_VERSION, kafkaClassPath } from '../../scripts/broker/jars.ts';
 import { createTopics, describeKafka } from './support/broker.ts';
+import { it } from './support/fixtures.ts';
 import { javaJoinGroup } from './support/java.ts';
-import { newApp, readJson, readRecords, sendJson, uniqueName, until } from './support/kafka.ts';
+import { newApp, readJson, readRecords, sendJson, uniqueName, until, withKafkajs } from './support/kafka.ts';
 import { killWorkers, startWorker } from './support/worker.ts';
 
 const range = (length, first = 0) => Array.from({ length }, (_, index) => first + index);
@@ -31,9 +31,9 @@ const SASL_AUTHENTICATE = 36;
 const FETCH = 1;
 
 // Every test here runs beside a topic whose only replica is offline.
-describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
+describeKafka('troubles in the cluster', { concurrent: true }, () => {
   const folder = mkdtempSync(join(tmpdir(), 'hrvfl-test-'));
-  const [pipelines, servers] = [[], []];
+  const servers = [];
   let cluster, brokers, ports;
 
   beforeAll(async () => {
@@ -58,11 +58,9 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
       }),
     });
     brokers = cluster.brokers.slice(0, 1);
-    const admin = new Kafka({ brokers, logLevel: logLevel.NOTHING, connectionTimeout: 10_000 }).admin();
-    await admin.connect();
     const replicaAssignment = [0, 1].map((partition) => ({ partition, replicas: [partition] }));
-    await admin.createTopics({ topics: [{ topic: 'half-offline', replicaAssignment }], waitForLeaders: false });
-    await admin.disconnect();
+    const topics = [{ topic: 'half-offline', replicaAssignment }];
+    await withKafkajs(brokers, 'admin', (admin) => admin.createTopics({ topics, waitForLeaders: false }));
     await cluster.kill(1, 'SIGTERM');
     await until('a partition without a leader', async () => {
       const { partitions } = await connected((c) => c.query('look', () => c.lookUp('half-offline')));
@@ -72,7 +70,6 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
 
   afterAll(async () => {
     killWorkers();
-    await Promise.allSettled(pipelines.map((pipeline) => pipeline.stop()));
     for (const server of servers) server.close();
     await cluster?.stop();
     rmSync(folder, { recursive: true });
@@ -80,18 +77,8 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
 
   const connected = (work) => Connection.with({ brokers }, undefined, work);
 
-  async function start(options) {
-    const logs = [];
-    const pipeline = await runPipeline({ modelOptions: { hidden: 8 }, ...options, log: (entry) => logs.push(entry) });
-    pipelines.push(pipeline);
-    pipeline.done.catch(() => {});
-    return Object.assign(pipeline, { logs });
-  }
-
-  const failureOf = async (app) => (await start(app)).done;
-
   /** An app that has learned ten events, and whose group holds its offsets. */
-  async function usedApp(shape) {
+  async function usedApp(start, shape) {
     const app = await newApp(brokers, shape);
     await sendJson(brokers, app.events, events(10));
     if (app.labels) await sendJson(brokers, app.labels, [{ id: 'early', label: 1 }]);
@@ -135,12 +122,12 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
     return proxy;
   }
 
-  describe.concurrent('nothing is skipped or repeated in silence', () => {
-    it('refuses an events topic that was made anew and filled past the saved offset', async ({ expect }) => {
-      const app = await usedApp();
+  describe('nothing is skipped or repeated in silence', () => {
+    it('refuses an events topic that was made anew and filled past the saved offset', async ({ expect, start }) => {
+      const app = await usedApp(start);
       await remake(app.events);
       await sendJson(brokers, app.events, events(30));
-      await expect(failureOf(app)).rejects.toThrow(`"${app.events}" was deleted and made anew`);
+      await expect(start(app).then(({ done }) => done)).rejects.toThrow(`"${app.events}" was deleted and made anew`);
       expect(await readRecords(brokers, app.predictions)).toHaveLength(10);
     });
 
@@ -157,8 +144,8 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
       });
     });
 
-    it('stops when the labels topic is made anew under a running app', async ({ expect }) => {
-      const app = await usedApp({ labelPartitions: 1 });
+    it('stops when the labels topic is made anew under a running app', async ({ expect, start }) => {
+      const app = await usedApp(start, { labelPartitions: 1 });
       const pipeline = await start(app);
       await until('a ready worker', () => pipeline.health().ready);
       await remake(app.labels);
@@ -169,19 +156,19 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
 
     it.for(['offsets', 'model', 'join-state', 'label-offsets'])(
       'refuses an app whose APP.%s is gone, or empty',
-      async (name, { expect }) => {
-        const app = await usedApp({ labelPartitions: 1 });
+      async (name, { expect, start }) => {
+        const app = await usedApp(start, { labelPartitions: 1 });
         const topic = `${app.app}.${name}`;
         await deleteTopic(topic);
         await expect(start(app)).rejects.toThrow(`"${topic}" was deleted`);
         await createTopics(brokers, { [topic]: 1 }, { 'cleanup.policy': 'compact' });
-        await expect(failureOf(app)).rejects.toThrow(`"${topic}" has lost the record`);
+        await expect(start(app).then(({ done }) => done)).rejects.toThrow(`"${topic}" has lost the record`);
         expect(await readRecords(brokers, app.predictions)).toHaveLength(10);
       },
     );
 
-    it('fails when examples were deleted before the learner read them', async ({ expect }) => {
-      const app = await usedApp();
+    it('fails when examples were deleted before the learner read them', async ({ expect, start }) => {
+      const app = await usedApp(start);
       const place = { topic: `${app.app}.examples`, partition: 0 };
       await sendJson(brokers, place.topic, range(3));
       await connected(async (connection) => {
@@ -189,12 +176,17 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
         const topics = [{ topic: place.topic, partitions: [{ partition: 0, offset: String(offset) }] }];
         await (await connection.leader(place)).deleteRecords({ topics });
       });
-      await expect(failureOf(app)).rejects.toThrow(/of .*examples\[0\] were deleted before they were read/);
+      await expect(start(app).then(({ done }) => done)).rejects.toThrow(
+        /of .*examples\[0\] were deleted before they were read/,
+      );
     });
   });
 
-  describe.concurrent('what is stuck shows', () => {
-    it('keeps the lag of a task that keeps failing, and is not ready until the task gets on', async ({ expect }) => {
+  describe('what is stuck shows', () => {
+    it('keeps the lag of a task that keeps failing, and is not ready until the task gets on', async ({
+      expect,
+      start,
+    }) => {
       const app = await newApp(brokers);
       let isDown = true;
       const decodeEvent = ({ value }) => {
@@ -244,7 +236,7 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
       ]);
     });
 
-    it('works on under a produce quota, and says that it is throttled', async ({ expect }) => {
+    it('works on under a produce quota, and says that it is throttled', async ({ expect, start }) => {
       const [app, clientId] = [await newApp(brokers), uniqueName('slow')];
       const rate = Buffer.alloc(8);
       rate.writeDoubleBE(100_000);
@@ -282,7 +274,7 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
 
     it.skipIf(KAFKA_VERSION.startsWith('3.'))(
       "shares no group with the newer protocol's consumers",
-      async ({ expect }) => {
+      async ({ expect, start }) => {
         const [first, second] = [await newApp(brokers, { partitions: 2 }), await newApp(brokers)];
         const pipeline = await start(first);
         await until('a ready worker', () => pipeline.health().ready);
@@ -295,7 +287,7 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
           await until('every event', () => pipeline.stats().events === 40);
           await sendJson(brokers, second.events, events(1));
           await until('the occupant to read', () => occupant.output.includes('features'));
-          await expect(failureOf(second)).rejects.toThrow('is in use by another program');
+          await expect(start(second).then(({ done }) => done)).rejects.toThrow('is in use by another program');
         } finally {
           for (const consumer of [latecomer, occupant]) consumer.kill();
         }
@@ -303,25 +295,28 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
     );
   });
 
-  describe.concurrent('a refusal comes with its reason, or is worked around', () => {
-    it.skipIf(!hasJavac)('leaves out the settings that the cluster refuses, and keeps the rest', async ({ expect }) => {
-      const app = { ...(await newApp(brokers)), app: uniqueName('hosted') };
-      await sendJson(brokers, app.events, events(10));
-      const pipeline = await start(app);
-      await until('ten examples', () => pipeline.stats().learned === 10);
-      expect((await exportModel(app)).version).toBe(10);
-      const topic = `${app.app}.model`;
-      expect(await connected((c) => describeTopic(c, topic))).toMatchObject({
-        cleanupPolicy: 'compact',
-        maxBytes: 2 ** 22,
-      });
-      expect(pipeline.logs.filter((entry) => entry.topic === topic)).toMatchObject([
-        { without: ['segment.bytes', 'segment.ms'], cause: expect.stringMatching(/segment\.\w+ cannot be set here/) },
-        { message: expect.stringMatching(/seldom compacted/) },
-      ]);
-    });
+  describe('a refusal comes with its reason, or is worked around', () => {
+    it.skipIf(!hasJavac)(
+      'leaves out the settings that the cluster refuses, and keeps the rest',
+      async ({ expect, start }) => {
+        const app = { ...(await newApp(brokers)), app: uniqueName('hosted') };
+        await sendJson(brokers, app.events, events(10));
+        const pipeline = await start(app);
+        await until('ten examples', () => pipeline.stats().learned === 10);
+        expect((await exportModel(app)).version).toBe(10);
+        const topic = `${app.app}.model`;
+        expect(await connected((c) => describeTopic(c, topic))).toMatchObject({
+          cleanupPolicy: 'compact',
+          maxBytes: 2 ** 22,
+        });
+        expect(pipeline.logs.filter((entry) => entry.topic === topic)).toMatchObject([
+          { without: ['segment.bytes', 'segment.ms'], cause: expect.stringMatching(/segment\.\w+ cannot be set here/) },
+          { message: expect.stringMatching(/seldom compacted/) },
+        ]);
+      },
+    );
 
-    it.skipIf(!hasJavac)("passes on the broker's own words", async ({ expect }) => {
+    it.skipIf(!hasJavac)("passes on the broker's own words", async ({ expect, start }) => {
       const app = await newApp(brokers);
       await expect(start({ ...app, app: 'banned' })).rejects.toThrow(/"banned\.offsets".*Ask the platform team first/);
       const name = uniqueName();
@@ -341,7 +336,7 @@ describeKafka('troubles in the cluster', { timeout: 240_000 }, () => {
     });
   });
 
-  describe.concurrent('the way to the cluster', () => {
+  describe('the way to the cluster', () => {
     it('writes keyless messages to the partitions that have a leader', async ({ expect }) => {
       const topic = 'half-offline';
       await lastValueFrom(from(range(10).map((value) => ({ value }))).pipe(toKafka({ brokers, topic })));

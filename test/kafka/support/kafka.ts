@@ -1,6 +1,7 @@
 // Small ways to put records into a broker and get them back.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { Connection } from '../../../connectors/kafka/client/connection.ts';
 import { produce } from '../../../connectors/kafka/client/produce.ts';
 import { Reader } from '../../../connectors/kafka/client/reader.ts';
@@ -41,6 +42,22 @@ export const sendJson = (brokers, topic, values) =>
     topic,
     values.map((value) => ({ value: JSON.stringify(value) })),
   );
+
+/** Lends `work` a connected `admin` or `producer` of kafkajs's own. */
+export async function withKafkajs(brokers, kind, work) {
+  const kafka = new Kafka({ brokers, logLevel: logLevel.NOTHING, connectionTimeout: 10_000 });
+  const client = kafka[kind]({ createPartitioner: Partitioners.DefaultPartitioner });
+  await client.connect();
+  return work(client).finally(() => client.disconnect());
+}
+
+/** As `sendJson`, with a timestamp for each value. */
+export const sendJsonAt = (brokers, topic, values, timeOf) =>
+  withKafkajs(brokers, 'producer', async (producer) => {
+    const messages = values.map((value) => ({ value: JSON.stringify(value), timestamp: timeOf(value) }));
+    for (let at = 0; at < values.length; at += 1000)
+      await producer.send({ topic, messages: messages.slice(at, at + 1000) });
+  });
 
 /** Every committed record, partition by partition. */
 export function readRecords(brokers, topic) {
