@@ -18,7 +18,7 @@ const LAYERS = [
   ['src/health'],
   ['src/snapshot'],
   ['src/kernels'],
-  ['src/errors.ts', 'src/limits.ts', 'src/random.ts', 'src/types.ts'],
+  ['src/bytes.ts', 'src/errors.ts', 'src/host', 'src/limits.ts', 'src/random.ts', 'src/types.ts'],
 ];
 
 /** The pipeline's public figures are types alone, and the metrics are made from them. */

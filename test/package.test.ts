@@ -14,7 +14,9 @@ function dependenciesOf(entry) {
   const loaded = execFileSync(process.execPath, ['--input-type=module', '-e', program], { encoding: 'utf8' }).split(
     '\n',
   );
-  return Object.keys(manifest.dependencies).filter((name) => loaded.includes(name));
+  return Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })
+    .sort()
+    .filter((name) => loaded.includes(name));
 }
 
 it.each([

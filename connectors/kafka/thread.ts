@@ -1,7 +1,5 @@
 // An object on a thread of its own, whose methods are called one at a time.
 import { on } from 'node:events';
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
 import { parentPort, type Transferable, Worker } from 'node:worker_threads';
 
 type Methods<Target> = Record<keyof Target, (...args: never[]) => unknown>;
@@ -10,11 +8,9 @@ export class Thread<Target extends Methods<Target>> {
   readonly #worker: Worker;
   readonly #replies: AsyncIterator<unknown[]>;
 
-  /** `entry` is a module under this folder that calls `serveOnThread`. It finds `start` in its `workerData`. */
-  constructor(entry: string, start?: unknown) {
-    // Found from the package's root, since a thread can only load compiled code.
-    const root = pathToFileURL(createRequire(import.meta.url).resolve('hrvfl/package.json'));
-    this.#worker = new Worker(new URL(`dist/connectors/kafka/${entry}.js`, root), { workerData: start, execArgv: [] });
+  /** `source` is one of `#threads`, which calls `serveOnThread`. It finds `start` in its `workerData`. */
+  constructor(source: string, start?: unknown) {
+    this.#worker = new Worker(source, { eval: true, workerData: start, execArgv: [] });
     this.#replies = on(this.#worker, 'message');
   }
 

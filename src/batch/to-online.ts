@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Table } from '../kernels/arena.ts';
 import type { OnlineClassifier } from '../learner/online-classifier.ts';
 import { type ClassifierOptions, resolveOptions } from '../options/classifier.ts';
@@ -33,7 +32,7 @@ function onlineOptions(fitted: ResolvedFitOptions, wanted: ClassifierOptions): C
   }
   const given = Object.fromEntries(Object.entries(wanted).filter(([, value]) => value !== undefined));
   for (const [name, value] of Object.entries(fixed)) {
-    if (!(name in given) || isDeepStrictEqual(given[name], value)) continue;
+    if (!(name in given) || JSON.stringify(given[name]) === JSON.stringify(value)) continue;
     throw new RangeError(`the model was fitted with ${name} ${JSON.stringify(value)}, which cannot be changed`);
   }
   return { balance, threshold, costs, abstainBelow, ...given, ...fixed };

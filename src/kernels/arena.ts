@@ -1,4 +1,5 @@
-import { binary, type Kernels, TableStruct } from './binary.ts';
+import { kernelModule } from '#kernels';
+import { type Kernels, TableStruct } from './binary.ts';
 import { slicewise } from './steps.ts';
 import type { Handle, Struct } from './struct.ts';
 import { Table, type Values, type ValuesType } from './table.ts';
@@ -15,14 +16,12 @@ interface Exports extends Kernels {
   memory: { buffer: ArrayBuffer; grow(pages: number): number };
 }
 declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
   Instance: new (module: object) => { exports: Exports };
 };
 
 const PAGE = 65_536;
 const CACHE_LINE = 64;
 const BYTES_A_STEP = 2 ** 19;
-let compiled: object | undefined;
 
 /** One model's kernels and their memory, which the garbage collector frees with the model. */
 export class Arena {
@@ -35,8 +34,7 @@ export class Arena {
 
   /** `spent` gives up its memory, and its model must never be used again. That spares the collector much work. */
   constructor(spent?: Arena) {
-    compiled ??= new WebAssembly.Module(Buffer.from(binary, 'base64'));
-    const exports = (spent?.kernels as Exports | undefined) ?? new WebAssembly.Instance(compiled).exports;
+    const exports = (spent?.kernels as Exports | undefined) ?? new WebAssembly.Instance(kernelModule()).exports;
     this.kernels = exports;
     this.#memory = exports.memory;
     this.view = new DataView(this.buffer);

@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib';
+import { crc32 } from '#host';
 import { SnapshotError } from '../errors.ts';
 import { packArray, unpackArray } from './arrays.ts';
 import { check, within } from './checks.ts';

@@ -1,4 +1,4 @@
-import { getHeapStatistics } from 'node:v8';
+import { heapLimit } from '#host';
 import { aFunction, aLabel, numberIn, numberThat, wholeNumberIn } from '../options/checks.ts';
 import { Derived, type OptionTable, resolveTable } from '../options/table.ts';
 import { checkGivenLabel } from './join-checks.ts';
@@ -24,7 +24,7 @@ export const JOIN_LIMITS: OptionTable<JoinLimits> = {
     check: numberIn(1000),
     // Whoever names a number of events has sized the heap for them.
     default: new Derived("a quarter of Node's heap, or half with --max-pending", ({ maxPending }: JoinLimits) =>
-      Math.floor(getHeapStatistics().heap_size_limit / (maxPending === undefined ? 4 : 2)),
+      Math.floor(heapLimit() / (maxPending === undefined ? 4 : 2)),
     ),
     flag: '--max-pending-bytes <size>',
     help: 'the memory for waiting events, like 500MB; past it an even sample waits',

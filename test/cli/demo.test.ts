@@ -25,12 +25,13 @@ test('without a terminal it prints plain lines and a summary', () => {
 });
 
 describe.skipIf(process.platform !== 'linux')('on a terminal', () => {
-  test('it draws charts, and gives the cursor back', async () => {
+  test('it draws charts, in place, and leaves the terminal as it was', async () => {
     const command = `stty cols 80 rows 24; "${process.execPath}" "${MAIN}" demo --rate 1000000`;
     const { output, status } = workspace().start('script', ['-qec', command, '/dev/null']);
     expect(await status).toBe(0);
     expect(output.stdout).toMatch(/Row 60,000 of 60,000.*[▁▂▃▄▅▆▇█]{50}.*▲.*Try your own rows/s);
-    expect(output.stdout.lastIndexOf('\x1b[?25h')).toBeGreaterThan(output.stdout.lastIndexOf('\x1b[?25l'));
+    expect(output.stdout).toContain('\x1b[9A\x1b[0J');
+    expect(output.stdout.lastIndexOf('\x1b[?7h')).toBeGreaterThan(output.stdout.lastIndexOf('\x1b[?7l'));
   });
 });
 

@@ -96,10 +96,10 @@ describe('zstd frames of unknown length', () => {
     ['KLUv/QBYKQAAaGVsbG8=', 'hello', 2 ** 10],
     ['KLUv/QBYfQAAQHsiYSI6MX0gAQA1UwsX', '{"a":1} '.repeat(40), 2 ** 17],
     ['KLUv/QBYhAAAQGFiY2RlZmdoAQD1/8sLF0wAAAhhAQD8/zkQAk0AAAhhAQD8YR0IAQ==', 'abcdefgh'.repeat(40_000), 2 ** 19],
-  ])('%s unpacks with a window no larger than its blocks need', (base64, text, window) => {
+  ])('%s unpacks with a window no larger than its blocks need', async (base64, text, window) => {
     const frame = Buffer.from(base64, 'base64');
     expect(2 ** (10 + narrowZstdWindow(frame)[5] / 8)).toBe(window);
-    expect(Buffer.from(text).equals(DECOMPRESSORS[4](frame))).toBe(true);
+    expect(Buffer.from(text).equals(await DECOMPRESSORS[4](frame))).toBe(true);
     expect(frame.toString('base64')).toBe(base64);
   });
 });

@@ -1,7 +1,7 @@
 // Record batches, format 2, to committed records. kafkajs's decoder makes a dozen objects for each record, hides the empty
 // batches that compaction leaves, and lets overlapping aborted transactions through.
 import { setImmediate } from 'node:timers/promises';
-import { crc32c } from '@node-rs/crc32';
+import { crc32c } from '#codecs';
 import { BrokerError, messageOf, SetupError } from '../errors.ts';
 import { DECOMPRESSORS } from './compression.ts';
 import type { Fetched } from './fetch.ts';

@@ -1,6 +1,6 @@
 // Kafka's record batch, format 2, uncompressed. kafkajs's encoder allocates several buffers for each record and sums its
 // checksum a byte at a time, which costs more than predicting and learning together.
-import { crc32c } from '@node-rs/crc32';
+import { crc32c } from '#codecs';
 import type { OutgoingRecord } from './types.ts';
 
 export const BATCH_HEADER_BYTES = 61;

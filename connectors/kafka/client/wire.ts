@@ -1,7 +1,11 @@
 // The parts of kafkajs 2.2.4 that its own declarations leave out or get wrong.
-import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 import type { Broker as DeclaredBroker } from 'kafkajs';
+import UntypedBroker from 'kafkajs/src/broker/index.js';
+import loggers from 'kafkajs/src/loggers/index.js';
+import UntypedPool from 'kafkajs/src/network/connectionPool.js';
+import UntypedEncoder from 'kafkajs/src/protocol/encoder.js';
+import errors from 'kafkajs/src/protocol/error.js';
 
 export interface ProducerIdentity {
   transactionalId: string;
@@ -74,12 +78,11 @@ export interface Broker extends Pick<DeclaredBroker, 'connect' | 'isConnected' |
 export const READ_UNCOMMITTED = 0;
 export const READ_COMMITTED = 1;
 
-const require = createRequire(import.meta.url);
-export const Encoder: new () => Encoder = require('kafkajs/src/protocol/encoder');
-export const Broker: new (options: object) => Broker = require('kafkajs/src/broker');
-export const ConnectionPool: new (options: object) => ConnectionPool = require('kafkajs/src/network/connectionPool');
-export const createErrorFromCode: (code: number) => Error = require('kafkajs/src/protocol/error').createErrorFromCode;
-export const silentLogger: object = require('kafkajs/src/loggers').createLogger({
+export const Encoder: new () => Encoder = UntypedEncoder;
+export const Broker: new (options: object) => Broker = UntypedBroker;
+export const ConnectionPool: new (options: object) => ConnectionPool = UntypedPool;
+export const createErrorFromCode: (code: number) => Error = errors.createErrorFromCode;
+export const silentLogger: object = loggers.createLogger({
   level: 0,
   logCreator: () => () => {},
 });

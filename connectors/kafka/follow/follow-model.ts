@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import unpackerSource from '#threads/unpacker';
 import type {
   Explanation,
   Features,
@@ -128,7 +129,7 @@ export class FollowedModel implements Omit<Predictor, 'inheritRecentInputs'> {
   async #follow(app: App, signal: AbortSignal, onFirst: () => void): Promise<void> {
     const { topics, log } = app;
     while (!signal.aborted) {
-      const thread = new Thread<Unpacker>('follow/unpacker-entry');
+      const thread = new Thread<Unpacker>(unpackerSource);
       const watch = new ModelWatch((published) => this.#adopt(thread, published).then(onFirst));
       this.#watch = watch;
       try {

@@ -1,4 +1,4 @@
-import { crc32c } from '@node-rs/crc32';
+import { crc32c } from '#codecs';
 import type { State } from '../../../src/stream/join-store.ts';
 import type { BaselineGuesses } from '../../../src/stream/scores.ts';
 import { decodeSummary, encodeSummary, type Row, Rows, type Summary } from '../stored/join-pages.ts';

@@ -1,3 +1,4 @@
+import trainingSource from '#threads/training';
 import { isDeepStrictEqual } from 'node:util';
 import { OnlineClassifier, type ResolvedOptions } from '../../../src/index.ts';
 import type { Reader } from '../client/reader.ts';
@@ -31,7 +32,7 @@ export async function runLearner(task: Task): Promise<void> {
   const reader = await task.resume(task.claim, saved?.manifest.position, EXAMPLES_FETCH_BYTES);
   task.report(reader);
   // The thread keeps learning from delaying a prediction or a heartbeat.
-  const thread = new Thread<Training>('pipeline/training-entry', {
+  const thread = new Thread<Training>(trainingSource, {
     checkpoint: saved?.checkpoint ?? { snapshot: seed as Uint8Array, review: null },
     isPublished: saved !== undefined,
     seen: saved?.manifest.seen ?? {},

@@ -54,7 +54,7 @@ class Decimal extends avro.types.LogicalType {
   }
 
   override _fromValue(bytes: Buffer): unknown {
-    return decimalOf(bytes.toString('base64'), this.#scale);
+    return decimalOf(bytes, this.#scale);
   }
 
   override _toValue(): Buffer {

@@ -30,7 +30,7 @@ const WELL_KNOWN = new Map<string, (message: Known) => unknown>([
     'google.type.Money',
     ({ currencyCode, units, nanos }) => ({ currency: currencyCode, amount: secondsOf({ seconds: units, nanos }) }),
   ],
-  ['confluent.type.Decimal', ({ value, scale }) => decimalOf(Buffer.from(value).toString('base64'), scale)],
+  ['confluent.type.Decimal', ({ value, scale }) => decimalOf(value, scale)],
 ]);
 const AS_JSON = new Set(['google.protobuf.Struct', 'google.protobuf.Value', 'google.protobuf.ListValue']);
 

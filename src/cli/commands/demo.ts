@@ -62,7 +62,6 @@ async function demo(flags: Flags): Promise<void> {
     do lap = await playLap(model, { rows: flags.rows, seed: seed++, rate, signal, view, feed });
     while (flags.loop && !signal.aborted);
   } finally {
-    view?.end();
     await server?.close();
   }
   const summary = summarizeLap(lap);

@@ -1,17 +1,18 @@
+import { clearScreenDown, moveCursor } from 'node:readline';
 import { styleText } from 'node:util';
-import logUpdate from 'log-update';
 import { percent, whole } from '../../report/figures.ts';
 import { type Lap, STEPS, type Tally } from './lap.ts';
 import { sharesOf } from './summary.ts';
 
 export interface View {
   update(lap: Lap): void;
-  end(): void;
 }
 
 const TITLE = 'A new model learns to spot fraud in made-up card payments.';
 const BARS = '▁▂▃▄▅▆▇█';
 const NAME_WIDTH = 20;
+/** A line that wrapped would throw out the count of lines to go back. */
+const [NO_WRAPPING, WRAPPING] = ['\x1b[?7l', '\x1b[?7h'];
 
 const TRACES = [
   { name: 'Accuracy (true)', share: 'accuracy', from: 0.5, to: 1, colour: 'green' },
@@ -22,9 +23,18 @@ const TRACES = [
 
 /** Charts that redraw in place on a terminal. */
 export function liveView(): View {
+  const { stdout } = process;
+  let drawn = 0;
   return {
-    update: (lap) => logUpdate(frame(lap)),
-    end: () => logUpdate.done(),
+    update(lap) {
+      const lines = frame(lap);
+      stdout.cork();
+      moveCursor(stdout, 0, -drawn);
+      clearScreenDown(stdout);
+      stdout.write(`${NO_WRAPPING}${lines.join('\n')}\n${WRAPPING}`);
+      stdout.uncork();
+      drawn = lines.length;
+    },
   };
 }
 
@@ -44,11 +54,10 @@ export function plainView(): View {
       }
       shown = { lap, lines: happenings.length };
     },
-    end() {},
   };
 }
 
-function frame(lap: Lap): string {
+function frame(lap: Lap): string[] {
   const { steps, total, length } = lap;
   const coloured = process.stdout.hasColors();
   const paint = (style: Parameters<typeof styleText>[0], text: string): string =>
@@ -70,5 +79,5 @@ function frame(lap: Lap): string {
     ...traces,
     `${'Drift reported'.padEnd(NAME_WIDTH)}${paint('magenta', drifts)}`,
     `${''.padEnd(NAME_WIDTH)}${paint('dim', phases.join(''))}`,
-  ].join('\n');
+  ];
 }

@@ -1,4 +1,5 @@
 // Turns what Node's libraries make into plain values, one level at a time.
+import { isBuffer } from '../../bytes.ts';
 import { InputError } from '../../errors.ts';
 import { LIMITS } from '../../limits.ts';
 import { withoutSchema } from './connect.ts';
@@ -23,7 +24,7 @@ export function plainValue(given: unknown): unknown {
       const inner = unwrapped(value as PlainRecord);
       if (inner === undefined) return withoutSchema(value as PlainRecord);
       value = inner;
-    } else if (Buffer.isBuffer(value)) return valueOfBytes(value);
+    } else if (isBuffer(value)) return valueOfBytes(value);
     else if (isList(value) || value instanceof Date || value instanceof Unreadable) return value;
     else value = contentOf(value);
   }

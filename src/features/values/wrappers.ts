@@ -1,5 +1,5 @@
 // The small records in which JSON and its like carry one value.
-import { isUtf8 } from 'node:buffer';
+import { fromBase64, fromLatin1, hexOf, isBuffer } from '../../bytes.ts';
 import { decimalOf, exactly, integerOf } from './integers.ts';
 
 export type PlainRecord = Record<string, unknown>;
@@ -7,6 +7,7 @@ export type PlainRecord = Record<string, unknown>;
 const LONGEST_INTEGER = 16;
 const LONGEST_DIGEST = 64;
 const BASE64_DECIMAL = /^(?!\d+$|[a-z]+$)(?:[\w+/]{4}){0,15}[\w+/]{2}(?:==|[\w+/][\w+/=])$/;
+const UTF8 = new TextDecoder('utf-8', { ignoreBOM: true });
 /** Seconds below this are a Protobuf Duration, which has the fields of a Timestamp. */
 const FIRST_TIMESTAMP = 1e8;
 
@@ -24,7 +25,7 @@ const OPENERS = new Map<string, Opener>([
   ['$date', dateOf],
   ['$binary', binaryOf],
   ['string', aString],
-  ['bytes', (inner) => (typeof inner === 'string' ? Buffer.from(inner, 'latin1') : undefined)],
+  ['bytes', (inner) => (typeof inner === 'string' ? valueOfBytes(fromLatin1(inner)) : undefined)],
   ['boolean', (inner) => (typeof inner === 'boolean' ? inner : undefined)],
   ...['int', 'long', 'float', 'double'].map((key) => [key, aNumber] as const),
   ['array', (inner) => (Array.isArray(inner) ? inner : undefined)],
@@ -39,16 +40,23 @@ function dateOf(inner: unknown): Date | undefined {
 function binaryOf(inner: unknown): unknown {
   const { base64, subType } = Object(inner) as PlainRecord;
   if (typeof base64 !== 'string') return undefined;
-  const hex = Buffer.from(base64, 'base64').toString('hex');
-  return subType === '04' ? hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') : base64;
+  return subType === '04' ? hexOf(fromBase64(base64)).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') : base64;
 }
 
 /** A few bytes are a whole number, such as a decimal's digits or an id. More are text, a digest, or else a list. */
-export function valueOfBytes(bytes: Buffer): unknown {
+export function valueOfBytes(bytes: Uint8Array): unknown {
   if (bytes.length === 0) return null;
   if (bytes.length <= LONGEST_INTEGER) return exactly(integerOf(bytes));
-  if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
-  return bytes.length <= LONGEST_DIGEST ? bytes.toString('hex') : new Uint8Array(bytes);
+  return textOf(bytes) ?? (bytes.length <= LONGEST_DIGEST ? hexOf(bytes) : new Uint8Array(bytes));
+}
+
+function textOf(bytes: Uint8Array): string | undefined {
+  if (bytes.includes(0)) return undefined;
+  // A decoder that throws on other bytes would be slow on digests, so a replacement character is looked into.
+  const text = UTF8.decode(bytes);
+  if (!text.includes('\ufffd')) return text;
+  const again = new TextEncoder().encode(text);
+  return again.length === bytes.length && again.every((byte, at) => byte === bytes[at]) ? text : undefined;
 }
 
 /** A 64-bit integer, as long.js and BSON hold it. */
@@ -71,8 +79,9 @@ function valueOfPair(record: PlainRecord): unknown {
   if (Number.isInteger(scale) && typeof value === 'string' && BASE64_DECIMAL.test(value)) {
     return decimalOf(value, scale as number);
   }
-  if (Number.isInteger(scale) && Buffer.isBuffer(value)) return decimalOf(value.toString('base64'), scale as number);
-  if (type === 'Buffer' && Array.isArray(data) && data.every(Number.isInteger)) return Buffer.from(data);
+  if (Number.isInteger(scale) && isBuffer(value)) return decimalOf(value, scale as number);
+  if (type === 'Buffer' && Array.isArray(data) && data.every(Number.isInteger))
+    return valueOfBytes(Uint8Array.from(data));
   return timeOf(record.seconds ?? record['_seconds'], record.nanos ?? record.nanoseconds ?? record['_nanoseconds']);
 }
 

@@ -1,0 +1,2 @@
+// `wire.ts` gives these their types.
+declare module 'kafkajs/src/*';

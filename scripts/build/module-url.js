@@ -1,0 +1,2 @@
+// Stands in for `import.meta.url` in the CommonJS copy.
+export const moduleUrl = /* @__PURE__ */ (() => require('node:url').pathToFileURL(__filename).href)();

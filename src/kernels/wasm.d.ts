@@ -1,0 +1,4 @@
+declare module '*.wasm?module' {
+  const compiled: object;
+  export default compiled;
+}
