@@ -6,13 +6,13 @@ import { FrozenClassifier } from './learner/frozen-classifier.ts';
 import { classifierOn } from './learner/online-classifier.ts';
 import { loadEngine } from './learner/stored-engine.ts';
 import { decodeSnapshot, type Snapshot } from './snapshot/snapshot.ts';
-import type { Predictor } from './types.ts';
+import type { Label, Predictor } from './types.ts';
 
 /** The model that a snapshot holds: a `FittedModel`, an `OnlineClassifier`, or without a trainer a `FrozenClassifier`. */
-export function restoreModel(snapshot: Uint8Array): Predictor {
+export function restoreModel<L extends Label = Label>(snapshot: Uint8Array): Predictor<L> {
   const stored = decodeSnapshot(snapshot);
   if (stored.kind === 'batch') return openFittedModel(stored);
-  const classifier = classifierOn(loadEngine(stored));
+  const classifier = classifierOn<L>(loadEngine(stored));
   return stored.trainer ? classifier : new FrozenClassifier(classifier);
 }
 

@@ -1,24 +1,27 @@
 /** Labels with the same text (`1`, `"1"`) are one class, reported as it was first seen. */
 export type Label = string | number | boolean;
 
+/** Keyed by the label's text. With typed labels, a key must be one of them, and any may be absent. */
+export type ByLabel<L extends Label, Value> = string extends L ? Record<string, Value> : { [Text in `${L}`]?: Value };
+
 /**
  * A record of numbers, strings, booleans, dates and gaps (null, undefined, NaN, ±Infinity), nested records and arrays
  * of those, or a plain numeric array.
  */
 export type Features = object;
 
-export interface Prediction {
+export interface Prediction<L extends Label = Label> {
   /** Null before the first label, and when the model abstains. */
-  label: Label | null;
+  label: L | null;
   /** The probability of the chosen class. */
   confidence: number;
   /** The probability that each class is the true one, keyed by the label's text. */
-  probabilities: Record<string, number>;
+  probabilities: ByLabel<L, number>;
   /** How many examples the model had learned. */
   modelVersion: number;
 }
 
-export interface LearnOptions {
+export interface LearnOptions<L extends Label = Label> {
   /** How many examples this one counts as. Default 1. */
   weight?: number;
   /** The label is known to be right: it is never doubted, and it shows the model how the others err. */
@@ -31,14 +34,14 @@ export interface LearnOptions {
   /** Who gave the label, such as an annotator or a rule. With `auditOf`, who gave that one. */
   source?: string;
   /** The row was picked at random and checked, and had carried this label. Implies `trusted`. */
-  auditOf?: Label;
+  auditOf?: L;
   /** For an audit of a row that the model has already learned: what it answered when it first met the row. */
-  answered?: Label;
+  answered?: L;
 }
 
-export interface LearnResult {
+export interface LearnResult<L extends Label = Label> {
   /** The prediction made before learning. */
-  prediction: Prediction;
+  prediction: Prediction<L>;
   /** The probability that the given label is wrong. */
   suspicion: number;
 }
@@ -55,18 +58,18 @@ export interface ManyOptions {
   columns?: number | readonly string[];
 }
 
-export interface LearnManyOptions extends ManyOptions {
+export interface LearnManyOptions<L extends Label = Label> extends ManyOptions {
   weights?: ArrayLike<number>;
   trusted?: ArrayLike<boolean | number>;
   sources?: ArrayLike<string | null | undefined>;
-  auditOf?: ArrayLike<Label | null | undefined>;
-  answered?: ArrayLike<Label | null | undefined>;
+  auditOf?: ArrayLike<L | null | undefined>;
+  answered?: ArrayLike<L | null | undefined>;
   late?: boolean;
 }
 
-export interface Predictions {
+export interface Predictions<L extends Label = Label> {
   /** The classes known after the call, in order of first appearance. */
-  classes: readonly Label[];
+  classes: readonly L[];
   /** Each row's index into `classes`; -1 where `predict` gives null. */
   predicted: Int32Array;
   confidence: Float64Array;
@@ -74,7 +77,7 @@ export interface Predictions {
   probabilities: Float64Array;
 }
 
-export interface LearnManyResult extends Predictions {
+export interface LearnManyResult<L extends Label = Label> extends Predictions<L> {
   suspicion: Float64Array;
 }
 
@@ -85,8 +88,8 @@ export interface ScoreKeeper {
   addMany(actual: ArrayLike<Label | null>, result: Omit<Predictions, 'confidence'>): void;
 }
 
-export interface ClassStats {
-  label: Label;
+export interface ClassStats<L extends Label = Label> {
+  label: L;
   /** How many examples carried this label. */
   examples: number;
   /** The estimated recent share of this class's true members that carry another label. */
@@ -120,12 +123,12 @@ export interface AuditStats {
   accuracy: Interval;
 }
 
-export interface ModelStats {
+export interface ModelStats<L extends Label = Label> {
   examples: number;
   trustedExamples: number;
   /** Distinct input names seen, up to the limit. */
   inputs: number;
-  classes: ClassStats[];
+  classes: ClassStats<L>[];
   /**
    * The recent share of wrong labels, if `audit` is there. If not, the share that the model can see to be inconsistent,
    * which may be far smaller.
@@ -154,10 +157,10 @@ export interface DriftEvent {
   drifts: number;
 }
 
-export interface Explanation {
-  prediction: Prediction;
+export interface Explanation<L extends Label = Label> {
+  prediction: Prediction<L>;
   /** The class that the effects are measured against: the likeliest other one. */
-  against: Label | null;
+  against: L | null;
   /** What the inputs leave of the log-odds against that class: a typical record's, and any local correction. */
   baseline: number;
   /** How far each input moved the log-odds by differing from a typical record, largest in size first. */
@@ -188,12 +191,12 @@ export interface SnapshotOptions {
 }
 
 /** What online and batch models have in common. */
-export interface Predictor {
-  readonly classes: readonly Label[];
+export interface Predictor<L extends Label = Label> {
+  readonly classes: readonly L[];
   /** The inputs learned from, a nested one by its path, as in `user.country`. */
   readonly inputNames: readonly string[];
-  predict(features: Features): Prediction;
-  predictMany(rows: NumericRows, options?: ManyOptions): Predictions;
+  predict(features: Features): Prediction<L>;
+  predictMany(rows: NumericRows, options?: ManyOptions): Predictions<L>;
   /** How each input's recent values compare with those that the model learned from. */
   inputHealth(): InputHealth[];
   /** Takes over the recent events of the model that this one replaces, so that `inputHealth` need not start afresh. */

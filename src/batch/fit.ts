@@ -13,9 +13,13 @@ import { Trainer } from './trainer.ts';
  * model.predict({ amount: 9.9 }).label; // 'genuine'
  * ```
  */
-export function fit(rows: Rows, labels: ArrayLike<Label>, options: FitOptions & ManyOptions = {}): FittedModel {
+export function fit<L extends Label = Label>(
+  rows: Rows,
+  labels: ArrayLike<NoInfer<L>>,
+  options: FitOptions<NoInfer<L>> & ManyOptions = {},
+): FittedModel<L> {
   const { columns, ...settings } = options;
   const examples = Examples.of(rows, labels, { columns });
-  const resolved = resolveFitOptions(settings, examples.count);
+  const resolved = resolveFitOptions(settings as FitOptions, examples.count);
   return new FittedModel(new Trainer(examples, [resolved]).fit(resolved, true));
 }

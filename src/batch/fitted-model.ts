@@ -13,7 +13,16 @@ import { checkOptions, frozenCopy } from '../options/table.ts';
 import type { BatchSnapshot } from '../snapshot/batch-schemas.ts';
 import { check, loadTable, parseOptions, within } from '../snapshot/checks.ts';
 import { decodeSnapshot, encodeSnapshot } from '../snapshot/snapshot.ts';
-import type { Features, Label, ManyOptions, NumericRows, Prediction, Predictions, Predictor } from '../types.ts';
+import type {
+  ByLabel,
+  Features,
+  Label,
+  ManyOptions,
+  NumericRows,
+  Prediction,
+  Predictions,
+  Predictor,
+} from '../types.ts';
 import type { Calibration } from './calibration.ts';
 import { Network, type SavedNetwork } from './network.ts';
 import { type ResolvedFitOptions, resolveFitOptions } from './options.ts';
@@ -42,7 +51,7 @@ export interface SavedModel {
 }
 
 /** A model that `fit` made. It predicts as the online classifier does, and never changes. */
-export class FittedModel implements Predictor {
+export class FittedModel<L extends Label = Label> implements Predictor<L> {
   readonly options: ResolvedFitOptions;
   /** How many examples it was fitted to. */
   readonly version: number;
@@ -82,14 +91,14 @@ export class FittedModel implements Predictor {
     this.#scores = new Float64Array(outputs);
   }
 
-  static restore(snapshot: Uint8Array): FittedModel {
+  static restore<L extends Label = Label>(snapshot: Uint8Array): FittedModel<L> {
     const stored = decodeSnapshot(snapshot);
     if (stored.kind !== 'batch') throw new SnapshotError('the snapshot holds an online model, not a batch one');
     return openFittedModel(stored);
   }
 
-  get classes(): readonly Label[] {
-    return this.#classes.labels;
+  get classes(): readonly L[] {
+    return this.#classes.labels as L[];
   }
 
   get inputNames(): readonly string[] {
@@ -100,15 +109,15 @@ export class FittedModel implements Predictor {
     return this.#saved.banks.map(({ C, iterations, converged }) => ({ C, iterations, converged }));
   }
 
-  predict(features: Features): Prediction {
+  predict(features: Features): Prediction<L> {
     this.#network.encoder.read(features);
     this.#decide();
     const { predicted, confidence } = this.#decision.struct;
-    const probabilities = this.#classes.keyed(this.#decision.probabilities.values);
+    const probabilities = this.#classes.keyed(this.#decision.probabilities.values) as ByLabel<L, number>;
     return { label: this.classes[predicted] ?? null, confidence, probabilities, modelVersion: this.version };
   }
 
-  predictMany(rows: NumericRows, options: ManyOptions = {}): Predictions {
+  predictMany(rows: NumericRows, options: ManyOptions = {}): Predictions<L> {
     checkOptions(MANY_OPTIONS, options);
     const { values, count, width, columns } = flatRows(rows, options);
     const { encoder } = this.#network;
@@ -139,8 +148,8 @@ export class FittedModel implements Predictor {
    * An online classifier that at first predicts as this model does, and goes on learning. It keeps this model's features
    * and decision rule; `options` may set the rest.
    */
-  toOnline(options: ClassifierOptions = {}): OnlineClassifier {
-    return toOnline(this.#saved, this.#network, this.#weights, options);
+  toOnline(options: ClassifierOptions<L> = {}): OnlineClassifier<L> {
+    return toOnline(this.#saved, this.#network, this.#weights, options as ClassifierOptions) as OnlineClassifier<L>;
   }
 
   snapshot(): Uint8Array {
@@ -167,7 +176,7 @@ export class FittedModel implements Predictor {
   }
 }
 
-export function openFittedModel({ model, trainer }: BatchSnapshot): FittedModel {
+export function openFittedModel<L extends Label = Label>({ model, trainer }: BatchSnapshot): FittedModel<L> {
   const rows = model.classExamples.reduce((sum, count) => sum + count, 0);
   const options = parseOptions(model.options, (given) => resolveFitOptions(given, rows));
   return within('its model', () => {

@@ -9,6 +9,7 @@ import {
 } from '../options/classifier.ts';
 import type { Loss } from '../options/losses.ts';
 import { Derived, type OptionTable, resolveTable } from '../options/table.ts';
+import type { Label } from '../types.ts';
 import { ARCHITECTURES, MODELS, type ModelName } from './models.ts';
 
 /** What decides a model's features. Models that agree on these can share the costly part of a fit. */
@@ -24,7 +25,7 @@ export interface NetworkOptions extends ColumnRoles {
 }
 
 /** `hrvfl help fit` and docs/batch.md give each one's meaning and default. */
-export interface FitOptions extends NetworkOptions, DecisionOptions {
+export interface FitOptions<L extends Label = Label> extends NetworkOptions, DecisionOptions<L> {
   preset?: 'default' | 'paper';
   combine?: 'average' | 'vote';
   C?: number | 'auto';

@@ -10,7 +10,7 @@ import { type FitOptions, networkKey } from './options.ts';
 import { SEARCH_OPTIONS } from './search-options.ts';
 import { Trainer } from './trainer.ts';
 
-export interface SearchOptions extends FitOptions, ManyOptions {
+export interface SearchOptions<L extends Label = Label> extends FitOptions<L>, ManyOptions {
   grid?: Grid;
   /** The folds on which a grid's settings are compared. */
   searchFolds?: number;
@@ -18,20 +18,20 @@ export interface SearchOptions extends FitOptions, ManyOptions {
   onProgress?: (done: number, total: number) => void;
 }
 
-export interface ValidationOptions extends SearchOptions {
+export interface ValidationOptions<L extends Label = Label> extends SearchOptions<L> {
   folds?: number;
   /** Hears each row's out-of-fold prediction, with its probabilities. */
-  onPrediction?: (row: number, prediction: Prediction) => void;
+  onPrediction?: (row: number, prediction: Prediction<L>) => void;
 }
 
-export interface SearchResult {
+export interface SearchResult<L extends Label = Label> {
   /** The first of the grid's settings with the highest score. */
-  best: FitOptions;
+  best: FitOptions<L>;
   /** The score is accuracy, or balanced accuracy under `balance`. Being what chose the best, it flatters it. */
   candidates: { settings: FitOptions; score: number }[];
 }
 
-export interface ValidationResult
+export interface ValidationResult<L extends Label = Label>
   extends ProbabilitySummary,
     Pick<ScoreSummary, 'classes' | 'confusion' | 'abstentions'> {
   accuracy: number;
@@ -39,25 +39,33 @@ export interface ValidationResult
   /** Each fold's accuracy, and the settings that the search chose without seeing that fold. */
   folds: { rows: number; accuracy: number; settings: FitOptions }[];
   /** For each row, the answer of the model that was fitted without it. */
-  predicted: (Label | null)[];
+  predicted: (L | null)[];
 }
 
 /** Chooses among a grid's settings by seeded, stratified cross-validation. Pass `best` on to `fit`. */
-export function gridSearch(rows: Rows, labels: ArrayLike<Label>, options: SearchOptions): SearchResult {
+export function gridSearch<L extends Label = Label>(
+  rows: Rows,
+  labels: ArrayLike<NoInfer<L>>,
+  options: SearchOptions<NoInfer<L>>,
+): SearchResult<L> {
   const examples = Examples.of(rows, labels, options);
-  const search = new Search(options, examples.count, 1, 0);
+  const search = new Search(options as SearchOptions, examples.count, 1, 0);
   const scores = search.score(examples);
   const candidates = search.candidates.map(({ settings }, i) => ({ settings, score: scores[i] }));
-  return { best: candidates[indexOfBest(scores)].settings, candidates };
+  return { best: candidates[indexOfBest(scores)].settings as FitOptions<L>, candidates };
 }
 
 /** Seeded, stratified cross-validation. A grid is searched afresh inside each fold's training rows. */
-export function crossValidate(rows: Rows, labels: ArrayLike<Label>, options: ValidationOptions = {}): ValidationResult {
-  const { folds: wanted, onPrediction, ...searchOptions } = options;
+export function crossValidate<L extends Label = Label>(
+  rows: Rows,
+  labels: ArrayLike<NoInfer<L>>,
+  options: ValidationOptions<NoInfer<L>> = {},
+): ValidationResult<L> {
+  const { folds: wanted, onPrediction, ...searchOptions } = options as ValidationOptions;
   const count = resolveTable<{ folds: number }>(SEARCH_OPTIONS, { folds: wanted, onPrediction }).folds;
   const examples = Examples.of(rows, labels, options);
   const search = new Search(searchOptions, examples.count, count, count);
-  const predicted = Array.from<Label | null>({ length: examples.count });
+  const predicted = Array.from<L | null>({ length: examples.count });
   const overall = new Scores();
   const folds = stratifiedFolds(examples, count, search.seed, options).map(({ train, test }) => {
     const training = examples.subset(train);
@@ -66,7 +74,7 @@ export function crossValidate(rows: Rows, labels: ArrayLike<Label>, options: Val
     const scores = new Scores();
     examples.subset(test).predictEach(model, (at, prediction) => {
       const row = test[at];
-      predicted[row] = prediction.label;
+      predicted[row] = prediction.label as L | null;
       scores.add(labels[row], prediction.label);
       overall.add(labels[row], prediction);
       onPrediction?.(row, prediction);

@@ -15,11 +15,11 @@ import type { OnlineClassifier } from './online-classifier.ts';
 import type { ModelTotals } from './totals.ts';
 
 /** An online model that was saved without its trainer. It answers as that model did, and cannot learn. */
-export class FrozenClassifier implements Predictor {
-  readonly #model: OnlineClassifier;
+export class FrozenClassifier<L extends Label = Label> implements Predictor<L> {
+  readonly #model: OnlineClassifier<L>;
 
   /** Use `restoreModel`. */
-  constructor(model: OnlineClassifier) {
+  constructor(model: OnlineClassifier<L>) {
     this.#model = model;
     watchOf.set(this, watchOf.get(model));
   }
@@ -28,7 +28,7 @@ export class FrozenClassifier implements Predictor {
     return this.#model.options;
   }
 
-  get classes(): readonly Label[] {
+  get classes(): readonly L[] {
     return this.#model.classes;
   }
 
@@ -41,15 +41,15 @@ export class FrozenClassifier implements Predictor {
     return this.#model.version;
   }
 
-  predict(features: Features): Prediction {
+  predict(features: Features): Prediction<L> {
     return this.#model.predict(features);
   }
 
-  predictMany(rows: NumericRows, options?: ManyOptions): Predictions {
+  predictMany(rows: NumericRows, options?: ManyOptions): Predictions<L> {
     return this.#model.predictMany(rows, options);
   }
 
-  explain(features: Features): Explanation {
+  explain(features: Features): Explanation<L> {
     return this.#model.explain(features);
   }
 

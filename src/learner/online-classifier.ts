@@ -32,7 +32,7 @@ import { type Job, RowRunner } from './row-runner.ts';
 import { loadEngine, saveModel, saveTrainer } from './stored-engine.ts';
 import type { ModelTotals } from './totals.ts';
 
-const NO_OPTIONS: LearnOptions = {};
+const NO_OPTIONS: LearnOptions<never> = {};
 
 /**
  * An online classifier for streams in which many labels are wrong. It follows H-RVFL (Akhtar et al., "Advancing RVFL
@@ -43,22 +43,24 @@ const NO_OPTIONS: LearnOptions = {};
  * model.learn({ amount: 12.5, country: 'DE' }, 'genuine');
  * model.predict({ amount: 9.9, country: 'DE' }).label; // 'genuine'
  * ```
+ *
+ * With `new OnlineClassifier<'fraud' | 'genuine'>()`, no other label compiles.
  */
-export class OnlineClassifier implements Predictor {
+export class OnlineClassifier<L extends Label = Label> implements Predictor<L> {
   readonly options: ResolvedOptions;
   readonly #engine: Engine;
   readonly #driftListeners = new Set<(event: DriftEvent) => void>();
   #keepers: readonly ScoreKeeper[] = [];
   #runner: RowRunner | undefined;
 
-  constructor(options: ClassifierOptions = {}) {
-    this.#engine = options instanceof Engine ? options : new Engine(resolveOptions(options));
+  constructor(options: ClassifierOptions<NoInfer<L>> = {}) {
+    this.#engine = options instanceof Engine ? options : new Engine(resolveOptions(options as ClassifierOptions));
     this.options = this.#engine.options;
     watchOf.set(this, this.#engine.encoder.watch);
   }
 
   /** A model that carries on bit for bit as the one that was saved would have. */
-  static restore(snapshot: Uint8Array): OnlineClassifier {
+  static restore<L extends Label = Label>(snapshot: Uint8Array): OnlineClassifier<L> {
     const stored = decodeSnapshot(snapshot);
     if (stored.kind !== 'online') throw new SnapshotError('the snapshot holds a batch model, not an online one');
     if (!stored.trainer) {
@@ -69,8 +71,8 @@ export class OnlineClassifier implements Predictor {
     return classifierOn(loadEngine(stored));
   }
 
-  get classes(): readonly Label[] {
-    return this.#engine.classes.labels;
+  get classes(): readonly L[] {
+    return this.#engine.classes.labels as L[];
   }
 
   get inputNames(): readonly string[] {
@@ -87,17 +89,17 @@ export class OnlineClassifier implements Predictor {
     return this.#engine.concept.meter.hasSkill;
   }
 
-  predict(features: Features): Prediction {
+  predict(features: Features): Prediction<L> {
     try {
       this.#engine.encoder.read(features);
     } catch (error) {
       throw this.#rejected(error);
     }
     this.#engine.predict();
-    return this.#prediction(this.version);
+    return this.#prediction(this.version) as Prediction<L>;
   }
 
-  learn(features: Features, label: Label, options: LearnOptions = NO_OPTIONS): LearnResult {
+  learn(features: Features, label: L, options: LearnOptions<L> = NO_OPTIONS): LearnResult<L> {
     const engine = this.#engine;
     if (options !== NO_OPTIONS) checkLearnOptions(options);
     let index: number;
@@ -124,34 +126,34 @@ export class OnlineClassifier implements Predictor {
     }
     for (const keeper of this.#keepers) keeper.add(label, prediction);
     if (engine.newDrifts.length > 0) this.#announceDrifts();
-    return { prediction, suspicion };
+    return { prediction, suspicion } as LearnResult<L>;
   }
 
-  predictMany(rows: NumericRows, options: ManyOptions = {}): Predictions {
+  predictMany(rows: NumericRows, options: ManyOptions = {}): Predictions<L> {
     checkOptions(MANY_OPTIONS, options);
     const { classes, predicted, confidence, probabilities } = this.#many(rows, undefined, options);
     return { classes, predicted, confidence, probabilities };
   }
 
   /** As `learn` row by row; a row whose label is null is only predicted. If any row is bad, none is learned. */
-  learnMany(rows: NumericRows, labels: ArrayLike<Label | null>, options: LearnManyOptions = {}): LearnManyResult {
+  learnMany(rows: NumericRows, labels: ArrayLike<L | null>, options: LearnManyOptions<L> = {}): LearnManyResult<L> {
     checkOptions(LEARN_MANY_OPTIONS, options);
     return this.#many(rows, labels, options);
   }
 
   /** Which inputs moved the prediction, and how far. */
-  explain(features: Features): Explanation {
+  explain(features: Features): Explanation<L> {
     this.#engine.encoder.read(features);
     this.#engine.peek();
-    return { prediction: this.#prediction(this.version), ...explain(this.#engine) };
+    return { prediction: this.#prediction(this.version), ...explain(this.#engine) } as Explanation<L>;
   }
 
-  stats(): ModelStats {
-    return statsOf(this.#engine);
+  stats(): ModelStats<L> {
+    return statsOf(this.#engine) as ModelStats<L>;
   }
 
   /** Forgets a class, and keeps all else. Should its label come again, it is a new class. */
-  retire(label: Label): void {
+  retire(label: L): void {
     const { classes } = this.#engine;
     const index = classes.indexOf(label);
     if (index < 0) throw new InputError(`the model has no class "${label}"`);
@@ -198,7 +200,7 @@ export class OnlineClassifier implements Predictor {
     return { label, confidence, probabilities: classes.keyed(decision.probabilities.values), modelVersion };
   }
 
-  #many(rows: NumericRows, labels: ArrayLike<Label | null> | undefined, options: LearnManyOptions): LearnManyResult {
+  #many(rows: NumericRows, labels: ArrayLike<Label | null> | undefined, options: LearnManyOptions): LearnManyResult<L> {
     this.#runner ??= new RowRunner(this.#engine);
     let job: Job;
     try {
@@ -209,7 +211,7 @@ export class OnlineClassifier implements Predictor {
     const result = this.#runner.run(job);
     if (labels) for (const keeper of this.#keepers) keeper.addMany(labels, result);
     this.#announceDrifts();
-    return result;
+    return result as LearnManyResult<L>;
   }
 
   #rejected(error: unknown): unknown {
@@ -223,6 +225,6 @@ export class OnlineClassifier implements Predictor {
 }
 
 /** The classifier around an engine that was loaded, warm-started or tuned. Not part of the package's interface. */
-export function classifierOn(engine: Engine): OnlineClassifier {
+export function classifierOn<L extends Label = Label>(engine: Engine): OnlineClassifier<L> {
   return new OnlineClassifier(engine as never);
 }

@@ -2,18 +2,19 @@ import type { InputError } from '../errors.ts';
 import type { EventId } from '../stream/join-types.ts';
 import type { Features, Label, LearnOptions, Prediction } from '../types.ts';
 
-export interface StreamEvent extends Omit<LearnOptions, 'source'> {
+export interface StreamEvent<L extends Label = Label> extends Omit<LearnOptions<L>, 'source'> {
   id?: EventId | null;
   features: Features;
   /** Without one, the event is only predicted. */
-  label?: Label | null;
+  label?: L | null;
   /** Who gave the label, if this is a number or a name of up to 200 characters. Anything else is left to you. */
   source?: unknown;
 }
 
-export interface LabelEvent extends Pick<StreamEvent, 'weight' | 'trusted' | 'source' | 'auditOf'> {
+export interface LabelEvent<L extends Label = Label>
+  extends Pick<StreamEvent<L>, 'weight' | 'trusted' | 'source' | 'auditOf'> {
   id: EventId;
-  label: Label;
+  label: L;
 }
 
 /** `E` with `Fields` added, in place of any that it had. Each member of a union is kept apart. */
@@ -33,22 +34,25 @@ export type Rejected<E> = E extends Rejection ? E : With<E, Rejection>;
 
 export type Accepted<E> = Exclude<E, Rejection>;
 
-export type Predicted<E> = With<Accepted<E>, { prediction: Prediction }>;
+export type Predicted<E, L extends Label = Label> = With<Accepted<E>, { prediction: Prediction<L> }>;
 
 /** `suspicion` is the probability that the event's label is wrong, or null if it had none. */
-export type Learned<E> = With<Accepted<E>, { prediction: Prediction; suspicion: number | null }>;
+export type Learned<E, L extends Label = Label> = With<
+  Accepted<E>,
+  { prediction: Prediction<L>; suspicion: number | null }
+>;
 
 /** An event for a person to check. With its `label` filled in, it is learned as a correction or an audit. */
 export type ToReview<E> = With<
   Accepted<E>,
-  { label: null; givenLabel: Label | null; trusted: true; auditOf: Label | undefined }
+  { label: null; givenLabel: LabelIn<Accepted<E>> | null; trusted: true; auditOf: LabelIn<Accepted<E>> | undefined }
 >;
 
-export interface JoinedFields<L = Label> {
+export interface JoinedFields<L = Label, Audited = L> {
   label: L;
   weight: number | undefined;
   trusted: boolean | undefined;
-  auditOf: Label | undefined;
+  auditOf: Audited | undefined;
   late: true;
   /** Milliseconds from the event to this label. */
   delay: number;
@@ -56,7 +60,13 @@ export interface JoinedFields<L = Label> {
   correction: boolean;
 }
 
-type OwnLabel<E> = 'label' extends keyof E ? NonNullable<E['label' & keyof E]> : never;
+type LabelIn<E, Field = 'label'> = E extends unknown ? NonNullable<E[Field & keyof E]> : never;
 
-/** An event of type `E` with its own label, or with one from a record of type `L`. */
-export type Joined<E, L extends LabelEvent> = With<Accepted<E>, JoinedFields<L['label'] | OwnLabel<Accepted<E>>>>;
+/** A `LabelJoin` may have any default label or none, which says nothing of the labels' type. */
+type Named<Default> = Label extends Default ? never : Default;
+
+/** An event of type `E` with its own label, one from a record of type `L`, or the default label. */
+export type Joined<E, L extends LabelEvent, Default = never> = With<
+  Accepted<E>,
+  JoinedFields<LabelIn<L | Accepted<E>> | Named<Default>, LabelIn<L | Accepted<E>, 'auditOf'>>
+>;

@@ -15,7 +15,7 @@ export interface RecordTimes<E, L> {
 }
 
 type Source = keyof RecordTimes<unknown, unknown>;
-export type JoinOutput<E, L extends LabelEvent> = Joined<E, L> | Rejected<E> | Rejected<L>;
+export type JoinOutput<E, L extends LabelEvent, Default = never> = Joined<E, L, Default> | Rejected<E> | Rejected<L>;
 
 /** Puts events and labels through a join, keeps its time, and emits what comes of them. */
 export class JoinFeed<E extends StreamEvent | Rejection, L extends LabelEvent> {

@@ -12,7 +12,8 @@ import { checkNames } from '../options/table.ts';
 import { LabelJoin } from '../stream/join.ts';
 import { resolveJoinOptions } from '../stream/join-options.ts';
 import type { GivenLabel, JoinOptions } from '../stream/join-types.ts';
-import type { Accepted, Joined, LabelEvent, Rejected, Rejection, StreamEvent } from './events.ts';
+import type { Label } from '../types.ts';
+import type { Accepted, LabelEvent, Rejection, StreamEvent } from './events.ts';
 import { JoinFeed, type JoinOutput, type RecordTimes } from './join-feed.ts';
 
 /** Silence sets nothing off, so a timer lets events mature. */
@@ -30,14 +31,14 @@ const LONGEST_TICK_MS = 1000;
  * With a `defaultLabel`, every event is emitted when its `ttl` has run out, with the label that came or else that one.
  * A bad event or label is emitted with `prediction: null` and an `error`.
  */
-export function joinLabels<E extends StreamEvent | Rejection, L extends LabelEvent>(
+export function joinLabels<E extends StreamEvent | Rejection, L extends LabelEvent, Default extends Label = never>(
   labels: ObservableInput<L | Rejection>,
   join:
     | LabelJoin
     | NoInfer<LabelJoin<Accepted<E>, L & GivenLabel>>
-    | NoInfer<JoinOptions<Accepted<E>, L & GivenLabel>> = {},
+    | (NoInfer<Omit<JoinOptions<Accepted<E>, L & GivenLabel>, 'defaultLabel'>> & { defaultLabel?: Default }) = {},
   times?: NoInfer<RecordTimes<Accepted<E>, L>>,
-): OperatorFunction<E, Joined<E, L> | Rejected<E> | Rejected<L>> {
+): OperatorFunction<E, JoinOutput<E, L, Default>> {
   if (!(join instanceof LabelJoin)) resolveJoinOptions(join);
   if (times !== undefined) checkNames(times, ['eventTime', 'labelTime']);
   if (times !== undefined && (typeof times.eventTime !== 'function' || typeof times.labelTime !== 'function')) {
@@ -45,9 +46,11 @@ export function joinLabels<E extends StreamEvent | Rejection, L extends LabelEve
   }
   const labels$ = from(labels);
   return (events$) =>
-    new Observable<JoinOutput<E, L>>((subscriber) => {
+    new Observable<JoinOutput<E, L, Default>>((subscriber) => {
       const held = (join instanceof LabelJoin ? join : new LabelJoin(join)) as LabelJoin;
-      const feed = new JoinFeed<E, L>(held, times as RecordTimes<E, L> | undefined, (value) => subscriber.next(value));
+      const feed = new JoinFeed<E, L>(held, times as RecordTimes<E, L> | undefined, (value) =>
+        subscriber.next(value as JoinOutput<E, L, Default>),
+      );
       if (held.defaultLabel !== undefined && times === undefined) {
         const ticks$ = interval(Math.ceil(Math.min(held.ttl / 4, LONGEST_TICK_MS)));
         subscriber.add(ticks$.subscribe(() => feed.advance()));

@@ -5,8 +5,8 @@ import type { Learned, Rejected, Rejection, StreamEvent } from './events.ts';
 import { givenLabel } from './given-label.ts';
 import { modelOperator } from './model-operator.ts';
 
-export interface LearningModel extends Pick<Predictor, 'predict'> {
-  learn(features: Features, label: Label, options?: LearnOptions): LearnResult;
+export interface LearningModel<L extends Label = Label> extends Pick<Predictor<L>, 'predict'> {
+  learn(features: Features, label: L, options?: LearnOptions<L>): LearnResult<L>;
 }
 
 /**
@@ -17,16 +17,16 @@ export interface LearningModel extends Pick<Predictor, 'predict'> {
  * The model is the caller's and outlives the subscription, part-filled batch included. Each subscriber trains it, so
  * `share()` the result rather than subscribing twice.
  */
-export function learnOnline<E extends StreamEvent | Rejection>(
-  model: LearningModel,
-): OperatorFunction<E, Learned<E> | Rejected<E>> {
+export function learnOnline<E extends StreamEvent<L> | Rejection, L extends Label = Label>(
+  model: LearningModel<L>,
+): OperatorFunction<E, Learned<E, L> | Rejected<E>> {
   if (typeof model?.learn !== 'function') {
     throw new TypeError('learnOnline needs an OnlineClassifier; use classify with a model that only predicts');
   }
   return modelOperator(model, (event: E) => {
-    const { prediction, suspicion } = predictAndLearn(model, event as StreamEvent);
+    const { prediction, suspicion } = predictAndLearn(model as LearningModel, event as StreamEvent);
     // As `extend`, but naming the fields saves a second spread for every event.
-    return { __proto__: Object.prototype, ...event, prediction, suspicion } as unknown as Learned<E>;
+    return { __proto__: Object.prototype, ...event, prediction, suspicion } as unknown as Learned<E, L>;
   });
 }
 

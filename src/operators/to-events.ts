@@ -2,6 +2,7 @@ import { map, type OperatorFunction } from 'rxjs';
 import { valueAt, without } from '../features/paths.ts';
 import { aName } from '../options/checks.ts';
 import { type OptionTable, resolveTable } from '../options/table.ts';
+import type { Label } from '../types.ts';
 import type { LabelEvent, Rejected, StreamEvent } from './events.ts';
 import { reject } from './reject.ts';
 
@@ -29,7 +30,7 @@ const FIELDS: OptionTable<FieldPaths> = {
  * Makes events of records of any shape, and keeps each as `record`. A value that a path names is never an input. A
  * record that cannot be read comes out with `prediction: null` and an `error`.
  */
-export function toEvents<R>(paths: EventPaths): OperatorFunction<R, Made<StreamEvent, R>> {
+export function toEvents<R, L extends Label = Label>(paths: EventPaths): OperatorFunction<R, Made<StreamEvent<L>, R>> {
   const { features, ...fields } = resolveTable<EventPaths>({ ...FIELDS, features: path }, paths);
   return reading((record) => {
     const rest = Object.values(fields).reduce((whole, taken) => without(whole, taken), record);
@@ -38,9 +39,9 @@ export function toEvents<R>(paths: EventPaths): OperatorFunction<R, Made<StreamE
 }
 
 /** The same for the labels of `joinLabels`. */
-export function toLabels<R>(
+export function toLabels<R, L extends Label = Label>(
   paths: FieldPaths & { id: string; label: string },
-): OperatorFunction<R, Made<LabelEvent, R>> {
+): OperatorFunction<R, Made<LabelEvent<L>, R>> {
   const required = { ...path, required: true } as const;
   const fields = resolveTable<FieldPaths>({ ...FIELDS, id: required, label: required }, paths);
   return reading((record) => fieldsAt(record, fields));

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { ACTIVATIONS, type Activation } from '../features/activations.ts';
 import type { ColumnRoles } from '../features/fields.ts';
 import { LIMITS } from '../limits.ts';
-import type { Label } from '../types.ts';
+import type { ByLabel, Label } from '../types.ts';
 import {
   aBoolean,
   aLabel,
@@ -21,18 +21,18 @@ import { LOSSES, type Loss } from './losses.ts';
 import { Derived, type OptionTable, resolveTable } from './table.ts';
 
 /** For each true label, the share of its examples that are given each other label. */
-export type FlipRates = Readonly<Record<string, Readonly<Record<string, number>>>>;
+export type FlipRates<L extends Label = Label> = Readonly<ByLabel<L, Readonly<ByLabel<L, number>>>>;
 
-export interface DecisionOptions {
+export interface DecisionOptions<L extends Label = Label> {
   balance?: boolean;
-  threshold?: { label: Label; probability: number };
-  costs?: Readonly<Record<string, number>>;
+  threshold?: { label: L; probability: number };
+  costs?: Readonly<ByLabel<L, number>>;
   abstainBelow?: number;
 }
 
 /** `hrvfl help learn` and docs/api.md give each one's meaning and default. */
-export interface ClassifierOptions extends ColumnRoles, DecisionOptions {
-  classes?: readonly Label[];
+export interface ClassifierOptions<L extends Label = Label> extends ColumnRoles, DecisionOptions<L> {
+  classes?: readonly L[];
   seed?: number;
   hidden?: number;
   activation?: Activation;
@@ -48,7 +48,7 @@ export interface ClassifierOptions extends ColumnRoles, DecisionOptions {
   batchSize?: number;
   momentum?: number;
   oneSided?: boolean;
-  flipRates?: FlipRates | 'estimate';
+  flipRates?: FlipRates<L> | 'estimate';
 }
 
 type Unset = 'threshold' | 'costs' | 'flipRates' | 'classes';

@@ -40,20 +40,20 @@ const AFTER_A_FAULT_MS = 5000;
  * await live.close();
  * ```
  */
-export async function followModel(options: AppOptions): Promise<FollowedModel> {
+export async function followModel<L extends Label = Label>(options: AppOptions): Promise<FollowedModel<L>> {
   const app = resolveApp(options);
   await withApp(app, (connection) => partitionsOf(connection, app.topics.model));
   return new Promise((resolve, reject) => {
-    const model: FollowedModel = new FollowedModel(app, () => resolve(model), reject);
+    const model: FollowedModel<L> = new FollowedModel(app, () => resolve(model), reject);
   });
 }
 
 /** Every call is answered at once, by the last model that arrived. */
-export class FollowedModel implements Omit<Predictor, 'inheritRecentInputs'> {
+export class FollowedModel<L extends Label = Label> implements Omit<Predictor<L>, 'inheritRecentInputs'> {
   readonly #closing = new AbortController();
   readonly #closed: Promise<void>;
   #watch: ModelWatch | undefined;
-  #model!: FrozenClassifier;
+  #model!: FrozenClassifier<L>;
   /** Two memories take turns, since a new one every second would keep the garbage collector at work. */
   #arenas: { serving?: Arena; spare?: Arena } = {};
   #publishedAt = 0;
@@ -69,7 +69,7 @@ export class FollowedModel implements Omit<Predictor, 'inheritRecentInputs'> {
     return this.#model.options;
   }
 
-  get classes(): readonly Label[] {
+  get classes(): readonly L[] {
     return this.#model.classes;
   }
 
@@ -93,15 +93,15 @@ export class FollowedModel implements Omit<Predictor, 'inheritRecentInputs'> {
     return this.#watch?.isCurrent ?? false;
   }
 
-  predict(features: Features): Prediction {
+  predict(features: Features): Prediction<L> {
     return this.#model.predict(features);
   }
 
-  predictMany(rows: NumericRows, options?: ManyOptions): Predictions {
+  predictMany(rows: NumericRows, options?: ManyOptions): Predictions<L> {
     return this.#model.predictMany(rows, options);
   }
 
-  explain(features: Features): Explanation {
+  explain(features: Features): Explanation<L> {
     return this.#model.explain(features);
   }
 
@@ -159,10 +159,10 @@ export class FollowedModel implements Omit<Predictor, 'inheritRecentInputs'> {
     const { model, arena } = await inTurns(openFrozenInSteps(await thread.call('unpack'), spare));
     this.#arenas = { serving: arena, spare: serving };
     if (this.#model) {
-      model.inheritRecentInputs(this.#model);
+      model.inheritRecentInputs(this.#model as FrozenClassifier);
       this.#earlierTotals = this.totals();
     }
-    [this.#model, this.#publishedAt] = [model, manifest.snapshot.publishedAt];
+    [this.#model, this.#publishedAt] = [model as FrozenClassifier<L>, manifest.snapshot.publishedAt];
   }
 }
 
