@@ -5,11 +5,13 @@ import { hasJavaAndMaven } from '../../../scripts/broker/jars.ts';
 
 export { createTopics } from '../../../scripts/broker/topics.ts';
 
-const available = hasJavaAndMaven();
-if (!available && process.env.CI) throw new Error('The Kafka tests need Java 17 and Maven, and CI may not skip them.');
-if (!available) console.warn('Skipping the Kafka tests: they need Java 17 and Maven.');
+const isWanted = !process.env.SKIP_KAFKA;
+const available = isWanted && hasJavaAndMaven();
+if (isWanted && !available && process.env.CI)
+  throw new Error('The Kafka tests need Java 17 and Maven, and CI may not skip them.');
+if (isWanted && !available) console.warn('Skipping the Kafka tests: they need Java 17 and Maven.');
 
-/** `describe`, skipped on a machine that cannot run Kafka. */
+/** `describe`, skipped by `npm run test:quick` and on a machine that cannot run Kafka. */
 export const describeKafka = describe.skipIf(!available);
 
 /** Call inside `describeKafka`. The array holds the brokers' addresses once tests run: KAFKA_BROKERS, or a new broker. */

@@ -29,9 +29,9 @@ model.learnMany(new Float32Array(1), ['fruad']);
 // @ts-expect-error
 model.retire('fruad');
 // @ts-expect-error
-void model.predict(row).probabilities.fruad;
+console.log(model.predict(row).probabilities.fruad);
 // @ts-expect-error
-void (model.predict(row).label === 'fruad');
+console.log(model.predict(row).label === 'fruad');
 // @ts-expect-error
 new OnlineClassifier<Outcome>({ costs: { fruad: 5 } });
 // @ts-expect-error
