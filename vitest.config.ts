@@ -6,16 +6,19 @@ const files = readdirSync('test', { recursive: true, encoding: 'utf8' })
   .map((name) => `test/${name.replaceAll('\\', '/')}`);
 const needsBroker = (file: string) => /\bdescribeKafka\b/.test(readFileSync(file, 'utf8'));
 
+const shared = {
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+};
+
 export default defineConfig(({ mode }) => ({
   test: {
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
     // By default one of two cores would stand idle.
     maxWorkers: '100%',
     projects: [
       {
-        extends: true,
         test: {
+          ...shared,
           name: 'broker',
           include: files.filter(needsBroker),
           ...(mode === 'quick'
@@ -24,7 +27,7 @@ export default defineConfig(({ mode }) => ({
         },
       },
       // Loading the source anew for each file would take longer than most of them do.
-      { extends: true, test: { name: 'plain', include: files.filter((file) => !needsBroker(file)), isolate: false } },
+      { test: { ...shared, name: 'plain', include: files.filter((file) => !needsBroker(file)), isolate: false } },
     ],
   },
 }));
