@@ -7,9 +7,18 @@ export function mix(bits: number): number {
 
 /** A 32-bit FNV-1a hash of the text's code units, scrambled. Snapshots hold these hashes, so it must never change. */
 export function hashText(text: string, seed: number): number {
-  let hash = seed ^ 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  let hash = startHash(seed);
+  for (let i = 0; i < text.length; i++) hash = extendHash(hash, text.charCodeAt(i));
   return mix(hash);
+}
+
+/** The steps of `hashText` before its `mix`, for code units that are in no string of their own. */
+export function startHash(seed: number): number {
+  return seed ^ 0x811c9dc5;
+}
+
+export function extendHash(hash: number, unit: number): number {
+  return Math.imul(hash ^ unit, 0x01000193);
 }
 
 /** Uniform draws from [0, 1), the same on every machine for one seed. */

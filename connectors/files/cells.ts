@@ -1,5 +1,6 @@
 import { InputError } from '../../src/errors.ts';
 import { losesDigits, PLAIN } from '../../src/features/values/numbers.ts';
+import { isAscii, spellsNothing } from '../../src/features/values/strings.ts';
 import { parseBothWays } from '../../src/features/values/times.ts';
 import { findDateOrder, parseDate } from './dates.ts';
 import { findDecimalMark, type NumberStyle, numberIn } from './numbers.ts';
@@ -60,8 +61,9 @@ export class CellReader implements NumberStyle {
     if (this.isGap(text)) return null;
     // The model reads such a number for itself, and keeps all its digits as a code.
     if (losesDigits(text)) return text;
-    if (/[\d０-９]/.test(text)) return numberIn(text, this) ?? parseDate(text, this.#dates) ?? composed(text);
     if (!this.#gaps && INPUT_GAPS.test(text)) return null;
+    if (spellsNothing(text)) return composed(text);
+    if (/[\d０-９]/.test(text)) return numberIn(text, this) ?? parseDate(text, this.#dates) ?? composed(text);
     if (/^(?:true|false)$/i.test(text)) return text.length === 'true'.length;
     return composed(text);
   }
@@ -83,7 +85,7 @@ export function clean(cell: string): string {
 
 /** Text that looks the same is the same: accents are composed, and no-break spaces are spaces. */
 export function composed(text: string): string {
-  return /\P{ASCII}/u.test(text) ? text.normalize().replaceAll('\u00a0', ' ') : text;
+  return !isAscii(text) ? text.normalize().replaceAll('\u00a0', ' ') : text;
 }
 
 /** A copy to keep: a slice of a block would hold the whole block in memory. */

@@ -1,24 +1,20 @@
 import { InputError } from '../../src/errors.ts';
 import { losesDigits } from '../../src/features/values/numbers.ts';
-import { type CellReader, clean, detach, holdsText, LIKE_A_NUMBER, composed, type Value } from './cells.ts';
+import { type CellReader, clean, holdsText, LIKE_A_NUMBER, composed, type Value } from './cells.ts';
 import { fold } from './columns.ts';
 import { quote } from './errors.ts';
 import { Spellings } from './spellings.ts';
 import type { ReadOptions } from './types.ts';
 
-const MOST_REMEMBERED = 1000;
-const LONGEST_REMEMBERED = 60;
+const LONGEST_CATEGORY = 60;
 const WITH_UNIT = /^(-?\d[\d.,]*) ?([\p{L}°/]{1,5})$/u;
 
 /** Reads the cells of one input. */
 export class InputColumn {
   readonly name: string;
-  /** Whether the sample gave no reason to expect anything but numbers. */
-  readonly looksNumeric: boolean;
+  readonly isString: boolean;
   readonly #cells: CellReader;
-  readonly #isString: boolean;
   readonly #onNote: ReadOptions['onNote'];
-  readonly #remembered = new Map<string, Value>();
   readonly #spellings: Spellings | undefined;
   /** Whether text here would be a surprise that the user has not yet heard of. */
   #expectsNumbers: boolean;
@@ -28,14 +24,12 @@ export class InputColumn {
   constructor(name: string, sample: readonly string[], cells: CellReader, options: ReadOptions) {
     this.name = name;
     this.#cells = cells;
-    this.#isString = options.strings?.includes(name) ?? false;
+    this.isString = options.strings?.includes(name) ?? false;
     this.#onNote = options.onNote;
     const filled = sample.filter((cell) => !cells.isGap(cell));
     this.#spellings = options.exactSpelling ? undefined : new Spellings(name, filled, options.onNote);
     const numeric = filled.filter((cell) => LIKE_A_NUMBER.test(cell));
-    this.#expectsNumbers = !this.#isString && numeric.length > filled.length / 2;
-    this.looksNumeric =
-      (this.#expectsNumbers && !numeric.some(losesDigits)) || (!this.#isString && filled.length === 0);
+    this.#expectsNumbers = !this.isString && numeric.length > filled.length / 2;
     if (filled.length > 0) this.#holdsText = !this.#expectsNumbers && holdsText(filled, options);
     const serial =
       this.#expectsNumbers &&
@@ -48,30 +42,21 @@ export class InputColumn {
     }
   }
 
-  /** `line` is for the note on the first text in a column of numbers. */
-  read(cell: string, line: number): Value {
-    const plain = this.#isString ? undefined : this.#cells.plainNumber(cell);
-    if (plain !== undefined) return plain;
-    const remember = cell.length <= LONGEST_REMEMBERED;
-    const remembered = remember ? this.#remembered.get(cell) : undefined;
-    if (remembered !== undefined) return remembered;
-
-    if (!remember || this.#remembered.size >= MOST_REMEMBERED) return this.#parse(clean(cell), line);
-    const kept = detach(cell);
-    const value = this.#parse(clean(kept), line);
-    this.#remembered.set(kept, value);
-    return value;
+  /** The quick way through for most numbers. */
+  plainNumber(cell: string): number | undefined {
+    return this.isString ? undefined : this.#cells.plainNumber(cell);
   }
 
-  #parse(text: string, line: number): Value {
-    const value = this.#type(text, line);
-    if (typeof value !== 'string' || value.length > LONGEST_REMEMBERED) return value;
+  /** `line` is for the note on the first text in a column of numbers. */
+  read(cell: string, line: number): Value {
+    const value = this.plainNumber(cell) ?? this.#type(clean(cell), line);
+    if (typeof value !== 'string' || value.length > LONGEST_CATEGORY) return value;
     return this.#spellings?.usual(value, line) ?? value;
   }
 
   #type(text: string, line: number): Value {
     // pandas writes the code 12 as 12.0 once its column has a gap.
-    if (this.#isString) return this.#cells.isGap(text) ? null : composed(text).replace(/^(-?\d+)\.0$/, '$1');
+    if (this.isString) return this.#cells.isGap(text) ? null : composed(text).replace(/^(-?\d+)\.0$/, '$1');
     let value: Value;
     try {
       value = this.#cells.value(this.#withoutOwnUnit(text), this.#holdsText);

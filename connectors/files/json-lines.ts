@@ -4,6 +4,10 @@ import { pieces } from './blocks.ts';
 import { printable, type RowError } from './errors.ts';
 import type { FileRecord } from './paths.ts';
 import { RecordReader } from './records.ts';
+import type { Scan } from './scan.ts';
+import { ScanThread } from './scan-thread.ts';
+import { scannedBatch } from './scanned-batch.ts';
+import { ScannedJson } from './scanned-json.ts';
 import type { Batch, ReadOptions, RowParser, TextBlock } from './types.ts';
 
 const NO_RECORD = /^\s*(?:$|\/\/|#|```)/;
@@ -16,16 +20,27 @@ export function looksLikeJson(head: string): boolean {
 /** Reads one JSON object a line. */
 export class JsonLinesParser implements RowParser {
   readonly #records: RecordReader;
+  readonly #scanner = new ScanThread();
+  readonly #scanned: ScannedJson | undefined;
 
   constructor(head: string, options: ReadOptions) {
     this.#records = new RecordReader(head.split('\n').flatMap(tryRecord), options);
+    const { flatLayout } = this.#records;
+    this.#scanned = flatLayout && new ScannedJson(this.#records, flatLayout);
   }
 
   async parse(block: TextBlock): Promise<Iterable<Batch | RowError>> {
-    return this.#readBlock(block);
+    const form = this.#scanned?.form;
+    return this.#readBlock(block, form && (await this.#scanner.scan({ text: block.text, form })));
   }
 
-  *#readBlock(block: TextBlock): Generator<Batch | RowError> {
+  close(): void {
+    this.#scanner.close();
+  }
+
+  *#readBlock(block: TextBlock, scan: Scan | undefined): Generator<Batch | RowError> {
+    const batch = scan && this.#scanned && scannedBatch(block, scan, this.#scanned);
+    if (batch) return yield batch;
     for (const { text, line } of pieces(block)) {
       const rows = text.split('\n').map((text, at) => ({ text, line: line + at }));
       yield* toBatches(rows, {

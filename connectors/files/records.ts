@@ -2,7 +2,7 @@ import { plainValue } from '../../src/features/values/plain.ts';
 import type { Features } from '../../src/types.ts';
 import { AnnotationReader } from './annotations.ts';
 import { CellReader, clean, holdsText } from './cells.ts';
-import { type Assignment, Columns, findName, findRoles, missingColumn, ROLES, type Role } from './columns.ts';
+import { type Assignment, Columns, findName, findRoles, fold, missingColumn, ROLES, type Role } from './columns.ts';
 import { type FileRecord, hoisted } from './paths.ts';
 import type { Annotations, ReadOptions } from './types.ts';
 
@@ -18,8 +18,17 @@ const EVENT_KEYS: Partial<Record<Role, string>> = {
   auditOf: 'auditOf',
 };
 
+/** The keys of records whose values are all single ones, and what each is for. */
+export interface FlatLayout extends Assignment {
+  /** Empty for flat records. `roleAt` counts these first, and `inputs` has only the other keys. */
+  eventKeys: readonly string[];
+  keys: readonly string[];
+}
+
 /** Parts records into inputs and annotations. Each is flat, or an event whose inputs are under `features`. */
 export class RecordReader {
+  /** Undefined unless each key of the sample holds single values, which mean the same whatever other keys come. */
+  readonly flatLayout: FlatLayout | undefined;
   readonly #options: ReadOptions;
   readonly #cells: CellReader;
   readonly #annotations: AnnotationReader;
@@ -69,6 +78,13 @@ export class RecordReader {
       const mayCome = eventKeys.length > 0 && role !== 'id' && role in EVENT_KEYS;
       if (mayCome || (options[role] ?? outer[role] ?? inner.roleAt[role]) !== undefined) this.#picked[role] = at;
     }
+    const isFlat = !this.#readsStrings && first.every((record) => hasSingleValues(record, eventKeys.length > 0));
+    this.flatLayout = isFlat ? flatLayout(eventKeys, outer, names, inner) : undefined;
+  }
+
+  /** `picked` has a value for each of ROLES. */
+  annotate(into: Annotations, picked: readonly unknown[]): void {
+    this.#annotations.add(into, picked, this.#picked);
   }
 
   /** The record is used up. */
@@ -85,7 +101,7 @@ export class RecordReader {
       for (const [at, role] of ROLES.entries())
         if (outer[role] !== undefined) picked[at] = record[outerKeys[outer[role]]];
     }
-    this.#annotations.add(annotations, picked.map(plainValue), this.#picked);
+    this.annotate(annotations, picked.map(plainValue));
     return Array.isArray(inputs) ? inputs : this.#select(inputs, keys, names);
   }
 
@@ -107,6 +123,27 @@ export class RecordReader {
 
 function isEvent(record: FileRecord): record is FileRecord & { features: FileRecord } {
   return typeof record.features === 'object' && record.features !== null;
+}
+
+function hasSingleValues(record: FileRecord, asEvent: boolean): boolean {
+  if (asEvent && (!isEvent(record) || Array.isArray(record.features))) return false;
+  return Object.entries(record).every(([key, value]) => {
+    if (asEvent && key === 'features') return hasSingleValues(value as FileRecord, false);
+    return typeof value !== 'object' || value === null || value instanceof Date;
+  });
+}
+
+function flatLayout(
+  eventKeys: string[],
+  outer: Assignment['roleAt'],
+  keys: string[],
+  { inputs, roleAt }: Assignment,
+): FlatLayout | undefined {
+  const areDistinct = [eventKeys, keys].every((names) => new Set(names.map(fold)).size === names.length);
+  const hasRival = ROLES.some((role) => outer[role] !== undefined && roleAt[role] !== undefined);
+  if (!areDistinct || hasRival || !inputs.some(Boolean)) return undefined;
+  const inner = Object.fromEntries(Object.entries(roleAt).map(([role, at]) => [role, eventKeys.length + at]));
+  return { eventKeys, keys, inputs, roleAt: { ...inner, ...outer } };
 }
 
 function keysOf(records: readonly FileRecord[]): string[] {

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import { type Scan, type ScanRequest, scanNumbers } from './scan.ts';
+import type { Scan } from './scan.ts';
+import { type ScanRequest, scanBlock } from './scan-block.ts';
 
 /** A thread takes about as long to start as this many characters take to scan. */
 const WORTH_A_THREAD = 4 * 2 ** 20;
@@ -15,7 +16,7 @@ export class ScanThread {
   async scan(request: ScanRequest): Promise<Scan | undefined> {
     this.#scanned += request.text.length;
     if (!this.#worker && this.#scanned > WORTH_A_THREAD && availableParallelism() > 1) this.#worker = this.#start();
-    if (!this.#ready) return scanNumbers(request);
+    if (!this.#ready) return scanBlock(request);
     this.#worker?.ref();
     this.#worker?.postMessage(request);
     return new Promise((resolve) => this.#waiting.push({ request, resolve }));
@@ -37,7 +38,7 @@ export class ScanThread {
     // A bundler may have left the worker's file behind. The thread only adds speed, so the work carries on here.
     worker.on('error', () => {
       this.#ready = false;
-      for (const { request, resolve } of this.#waiting.splice(0)) resolve(scanNumbers(request));
+      for (const { request, resolve } of this.#waiting.splice(0)) resolve(scanBlock(request));
     });
     return worker;
   }

@@ -1,97 +1,98 @@
-import { losesDigits, PLAIN } from '../../src/features/values/numbers.ts';
+// What the scanners of tables and of JSON Lines share. They make no string or record for a row, which is most of what a
+// general parser spends, and give up at whatever needs such a parser. They keep no state, so either thread can run them.
 import { countLines } from './blocks.ts';
 
 const MINUS = 45;
 const ZERO = 48;
-const LF = 10;
 /** Up to 15 digits and these powers are exact doubles, so one division rounds just as `Number` does. */
 const POWERS = Float64Array.from({ length: 16 }, (_, exponent) => Number(`1e${exponent}`));
 
-/** What is wanted of a column's cells: where their text is, their numbers, or both. */
-export const Use = { Text: 0, Number: 1, Both: 2 } as const;
-const { Text: TEXT, Number: NUMBER } = Use;
+/** The bits of what is wanted of a column. A `String` is an input whose digits are not to be read as a number. */
+export const Use = { Role: 1, Input: 2, String: 4 } as const;
+/** What is listed of an input that is neither a gap nor a plain number. */
+export const Odd = { Index: 0, Start: 1, End: 2, Hash: 3, Size: 4 } as const;
 
-export interface ScanRequest {
-  text: string;
-  delimiter: string;
-  /** Without one, only whole numbers are plain. */
-  decimal: string | undefined;
-  /** For each column, its `Use`. */
-  uses: Uint8Array;
-}
-
-/** Positions are in the text, and leave out a cell's quotes. */
+/** Positions are in the text. */
 export interface Scan {
-  /** The inputs, row after row. */
+  /** The inputs, row after row, with NaN for those that are gaps or odd. */
   values: Float64Array<ArrayBuffer>;
-  /** For each row, where it starts, then the start and end of each cell whose text is wanted. */
+  /** For each row, its line counted from 0, where it starts, then the start and end of each value that has a role. */
   bounds: Int32Array<ArrayBuffer>;
-  /** For each input that is neither empty nor a plain number: its index in `values`, its start and its end. */
-  odd: number[];
+  odd: Int32Array<ArrayBuffer>;
 }
 
-/**
- * Reads lines of numbers straight into a typed array, making no string for a cell, which is most of what a general
- * parser spends. It gives up at what needs such a parser: a row of another width, or quotes that hide something.
- */
-export function scanNumbers({ text, delimiter, decimal, uses }: ScanRequest): Scan | undefined {
-  const rows = countLines(text);
-  // Lines this short cannot be rows, and must not size the arrays.
-  if (rows * uses.length > text.length) return undefined;
-  const inputs = uses.filter((use) => use !== TEXT).length;
-  const values = new Float64Array(rows * inputs);
-  const bounds = new Int32Array(rows * (1 + 2 * uses.filter((use) => use !== NUMBER).length));
-  const odd: number[] = [];
-  const separator = delimiter.charCodeAt(0);
-  const point = decimal === undefined || decimal === delimiter ? -1 : decimal.charCodeAt(0);
-  const last = uses.length - 1;
-  let filled = 0;
-  let bound = 0;
+export function countUses(uses: Uint8Array, use: number): number {
+  return uses.reduce((count, own) => count + Number((own & use) !== 0), 0);
+}
 
-  for (let at = 0; at < text.length; ) {
-    bounds[bound++] = at;
-    for (let column = 0; column <= last; column++, at++) {
-      const start = at;
-      const closer = column === last ? LF : separator;
-      let code = text.charCodeAt(at);
+/** How many of a scan's bounds each row has. */
+export function boundsARow(uses: Uint8Array): number {
+  return 2 + 2 * countUses(uses, Use.Role);
+}
 
-      if (uses[column] === NUMBER) {
-        // Signs are as good as random, so a branch on them would be mispredicted half the time.
-        const negative = +(code === MINUS);
-        at += negative;
-        let whole = 0;
-        let places = 0;
-        for (code = text.charCodeAt(at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at)) {
-          whole = whole * 10 + (code - ZERO);
-        }
-        let digits = at - start - negative;
-        if (code === point) {
-          const fraction = ++at;
-          for (code = text.charCodeAt(at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at)) {
-            whole = whole * 10 + (code - ZERO);
-          }
-          places = at - fraction;
-          digits = digits > 0 && places > 0 ? digits + places : 0;
-        }
-        if (code === closer && digits > 0 && digits < POWERS.length) {
-          values[filled++] = (whole / POWERS[places]) * (1 - 2 * negative);
-          continue;
-        }
-      }
+/** A scan in the making, with room for a row on each line. */
+export class ScanDraft {
+  readonly values: Float64Array<ArrayBuffer>;
+  readonly bounds: Int32Array<ArrayBuffer>;
+  readonly width: number;
+  readonly stride: number;
+  #odd = new Int32Array(1024);
+  #filled = 0;
 
-      while (code !== separator && code !== LF) code = text.charCodeAt(++at);
-      const quotes = +(text[start] === '"');
-      if (code !== closer || (quotes === 1 && text.indexOf('"', start + 1) !== at - 1)) return undefined;
-      if (uses[column] !== NUMBER) {
-        bounds[bound++] = start + quotes;
-        bounds[bound++] = at - quotes;
-        if (uses[column] === TEXT) continue;
-      }
-      const cell = text.slice(start + quotes, at - quotes);
-      const isPlain = decimal === '.' && PLAIN.test(cell) && !losesDigits(cell);
-      if (!isPlain && cell !== '') odd.push(filled, start + quotes, at - quotes);
-      values[filled++] = isPlain ? Number(cell) : Number.NaN;
-    }
+  private constructor(lines: number, uses: Uint8Array) {
+    this.width = countUses(uses, Use.Input);
+    this.stride = boundsARow(uses);
+    this.values = new Float64Array(lines * this.width).fill(Number.NaN);
+    this.bounds = new Int32Array(lines * this.stride);
   }
-  return { values, bounds, odd };
+
+  /** Lines much shorter than a row must not size the arrays. */
+  static of(text: string, uses: Uint8Array): ScanDraft | undefined {
+    const lines = countLines(text);
+    return lines * uses.length > text.length ? undefined : new ScanDraft(lines, uses);
+  }
+
+  addOdd(index: number, start: number, end: number, hash: number): void {
+    const at = this.#filled;
+    if (at === this.#odd.length) {
+      const full = this.#odd;
+      (this.#odd = new Int32Array(4 * at)).set(full);
+    }
+    const odd = this.#odd;
+    odd[at + Odd.Index] = index;
+    odd[at + Odd.Start] = start;
+    odd[at + Odd.End] = end;
+    odd[at + Odd.Hash] = hash;
+    this.#filled = at + Odd.Size;
+  }
+
+  finish(rows: number): Scan {
+    const [values, bounds] = [this.values.subarray(0, rows * this.width), this.bounds.subarray(0, rows * this.stride)];
+    return { values, bounds, odd: this.#odd.subarray(0, this.#filled) };
+  }
+}
+
+/** Writes a decimal of up to 15 digits to `values[index]` and returns where it ends. Otherwise it returns `start`. */
+export function readDecimal(text: string, start: number, point: number, values: Float64Array, index: number): number {
+  // Signs are as good as random, so a branch on them would be mispredicted half the time.
+  const negative = +(text.charCodeAt(start) === MINUS);
+  let at = start + negative;
+  let whole = 0;
+  let places = 0;
+  let code = text.charCodeAt(at);
+  for (; (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at)) whole = whole * 10 + (code - ZERO);
+  let digits = at - start - negative;
+  if (digits === 0) return start;
+  if (code === point) {
+    const fraction = ++at;
+    for (code = text.charCodeAt(at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at)) {
+      whole = whole * 10 + (code - ZERO);
+    }
+    places = at - fraction;
+    if (places === 0) return start;
+    digits += places;
+  }
+  if (digits >= POWERS.length) return start;
+  values[index] = (whole / POWERS[places]) * (1 - 2 * negative);
+  return at;
 }

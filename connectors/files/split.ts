@@ -30,13 +30,13 @@ export interface RowShape {
 
 /** Splits whole lines into rows of cells. */
 export function splitRows(block: TextBlock, shape: RowShape): SplitRows {
-  if (mayBeUnquoted(shape) && block.text.includes('"')) return splitLineByLine(block, shape);
+  if (mayBeUnquoted(shape.delimiter) && block.text.includes('"')) return splitLineByLine(block, shape);
   const split = splitQuoted(block, shape.delimiter);
   return split.open || split.rows.some((row) => row.malformed) ? splitLineByLine(block, shape) : split;
 }
 
 /** Many programs that write tabs or bars never quote, so a cell may well open a quote that it does not close. */
-function mayBeUnquoted({ delimiter }: RowShape): boolean {
+export function mayBeUnquoted(delimiter: string): boolean {
   return delimiter === '\t' || delimiter === '|';
 }
 
@@ -87,7 +87,7 @@ function isWholeRow(cells: readonly string[], after: string, shape: RowShape): b
   if (cells.length !== shape.width) return false;
   const unclosed = cells.findIndex((cell) => cell[0] === '"' && cell.split('"').length % 2 === 0);
   if (unclosed < 0) return true;
-  if (!mayBeUnquoted(shape)) return false;
+  if (!mayBeUnquoted(shape.delimiter)) return false;
   if (unclosed < cells.length - 1) return true;
   // The last cell may truly run on. It does not if the next line is a whole row too.
   const next = /^\n*([^\n]+)/.exec(after)?.[1];

@@ -5,7 +5,6 @@ import { type Assignment, Columns, findName, missingColumn, ROLES } from './colu
 import { quoteAll } from './errors.ts';
 import { InputColumn } from './input-column.ts';
 import type { TableLayout } from './layout.ts';
-import { Use } from './scan.ts';
 import type { Annotations, ReadOptions } from './types.ts';
 
 const COMMENT = /^(?:#|```)/;
@@ -18,11 +17,9 @@ export class TableColumns {
   /** By position; undefined where the column is no input. */
   readonly inputs: readonly (InputColumn | undefined)[];
   readonly inputNames: readonly string[];
-  /** By position, what the scanner is to give of each column. */
-  readonly uses: Uint8Array;
+  readonly roleAt: Assignment['roleAt'];
   readonly #hasHeader: boolean;
   readonly #annotations: AnnotationReader;
-  readonly #roleAt: Assignment['roleAt'];
   readonly #blank: Record<string, Value>;
 
   constructor({ header, sample, delimiter }: TableLayout, options: ReadOptions) {
@@ -47,12 +44,9 @@ export class TableColumns {
     this.inputs = names.map((name, at) =>
       name === null ? undefined : new InputColumn(name, sampleAt(at), this.cells, options),
     );
-    this.uses = Uint8Array.from(names, (name, at) =>
-      name === null ? Use.Text : at === roleAt.id ? Use.Both : Use.Number,
-    );
     this.#hasHeader = options.header !== false;
     this.#annotations = new AnnotationReader(this.cells, options);
-    this.#roleAt = roleAt;
+    this.roleAt = roleAt;
     this.#blank = Object.fromEntries(this.inputNames.map((name) => [name, null]));
   }
 
@@ -62,7 +56,7 @@ export class TableColumns {
   }
 
   annotate(into: Annotations, cells: readonly string[]): void {
-    this.#annotations.add(into, cells, this.#roleAt);
+    this.#annotations.add(into, cells, this.roleAt);
   }
 
   /** An empty row, a comment, or the header again, as `cat` leaves it between two files. */

@@ -1,12 +1,14 @@
 import { InputError } from '../../src/errors.ts';
+import { hashText } from '../../src/random.ts';
 import type { Features } from '../../src/types.ts';
 import { toBatches } from './batches.ts';
 import { fromLine, MAX_ROW_LENGTH, pieces } from './blocks.ts';
+import { CellMemory } from './cell-memory.ts';
 import { RowError } from './errors.ts';
 import { findLayout } from './layout.ts';
-import { numericBatch } from './numeric-batch.ts';
 import type { Scan } from './scan.ts';
 import { ScanThread } from './scan-thread.ts';
+import { ScannedTable } from './scanned-table.ts';
 import { type Row, splitRows } from './split.ts';
 import { TableColumns } from './table-columns.ts';
 import type { Batch, TextBlock, ReadOptions, RowParser } from './types.ts';
@@ -18,8 +20,9 @@ export class TableParser implements RowParser {
   readonly #table: TableColumns;
   readonly #firstLine: number;
   readonly #onNote: ReadOptions['onNote'];
-  /** Undefined for a table whose first rows have more than numbers among their inputs. */
-  readonly #scanner: ScanThread | undefined;
+  readonly #scanner = new ScanThread();
+  readonly #scanned: ScannedTable;
+  readonly #memory: CellMemory;
   /** A row that only later lines can settle: its quote is open, or it is a row of totals if nothing follows. */
   #held: TextBlock | undefined;
   #isOpen = false;
@@ -29,20 +32,13 @@ export class TableParser implements RowParser {
     this.#table = new TableColumns(layout, options);
     this.#firstLine = layout.firstLine;
     this.#onNote = options.onNote;
-    const numeric = !this.#table.cells.hasOwnGaps && this.#table.inputs.every((input) => input?.looksNumeric ?? true);
-    this.#scanner = numeric ? new ScanThread() : undefined;
+    this.#scanned = new ScannedTable(this.#table);
+    this.#memory = new CellMemory((cell, at, line) => this.#table.inputs[at]?.read(cell, line) ?? null);
   }
 
   async parse(whole: TextBlock): Promise<Iterable<Batch | RowError>> {
     const block = fromLine(whole, this.#firstLine);
-    const { delimiter, cells, uses } = this.#table;
-    const scan = await this.#scanner?.scan({
-      text: block.text,
-      delimiter,
-      decimal: cells.decimal,
-      uses,
-    });
-    return this.#read(block, scan);
+    return this.#read(block, await this.#scanner.scan({ text: block.text, form: this.#scanned.form }));
   }
 
   *end(): Generator<Batch | RowError> {
@@ -54,12 +50,12 @@ export class TableParser implements RowParser {
   }
 
   close(): void {
-    this.#scanner?.close();
+    this.#scanner.close();
   }
 
   *#read(block: TextBlock, scan: Scan | undefined): Generator<Batch | RowError> {
     if (block.text === '') return;
-    const batch = scan && !this.#held && !totalsAtEnd(block.text) && numericBatch(block, scan, this.#table);
+    const batch = scan && !this.#held && !totalsAtEnd(block.text) && this.#scanned.batchOf(block, scan);
     if (batch) return yield batch;
     // In small pieces, an open quote would have its row parsed again for each.
     for (const piece of this.#held ? [block] : pieces(block)) yield* this.#readPiece(piece);
@@ -110,7 +106,10 @@ export class TableParser implements RowParser {
     const record = this.#table.blankRecord();
     for (let at = 0; at < width; at++) {
       const input = inputs[at];
-      if (input) record[input.name] = input.read(cells[at], line);
+      if (!input) continue;
+      const cell = cells[at];
+      record[input.name] =
+        input.plainNumber(cell) ?? this.#memory.valueOf(at, cell, 0, cell.length, hashText(cell, 0), line);
     }
     return record;
   }

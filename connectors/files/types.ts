@@ -1,3 +1,4 @@
+import type { MixedRows } from '../../src/features/flat-rows.ts';
 import type { DecimalMark } from '../../src/features/values/numbers.ts';
 import type { Features, Label } from '../../src/types.ts';
 import type { RowError } from './errors.ts';
@@ -79,6 +80,8 @@ export interface Batch extends Annotations {
   lines: number[];
   /** Present when the rows can go to `learnMany` and `predictMany` as they are. */
   numeric?: NumericInputs;
+  /** The same for rows that also have strings, booleans or dates. */
+  mixed?: { columns: readonly string[]; rows: MixedRows };
   features(row: number): Features;
   /** The file's column names. JSON Lines have the one column `record`. */
   header: readonly string[];

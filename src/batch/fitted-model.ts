@@ -119,7 +119,7 @@ export class FittedModel<L extends Label = Label> implements Predictor<L> {
 
   predictMany(rows: NumericRows, options: ManyOptions = {}): Predictions<L> {
     checkOptions(MANY_OPTIONS, options);
-    const { values, count, width, columns } = flatRows(rows, options);
+    const { values, others, count, width, columns } = flatRows(rows, options);
     const { encoder } = this.#network;
     const { classes } = this;
     const fields = encoder.flatFields(columns);
@@ -127,7 +127,7 @@ export class FittedModel<L extends Label = Label> implements Predictor<L> {
     const confidence = new Float64Array(count);
     const probabilities = new Float64Array(count * classes.length);
     for (let row = 0; row < count; row++) {
-      encoder.readFlat(fields, values, row * width);
+      encoder.readFlat(fields, values, row * width, others);
       this.#decide();
       confidence[row] = this.#decision.struct.confidence;
       predicted[row] = this.#decision.struct.predicted;

@@ -1,6 +1,6 @@
 import type { ColumnRoles, Field } from '../features/fields.ts';
 import { RecordWalker, type ValueSink } from '../features/record-walker.ts';
-import { wordsOf } from '../features/words.ts';
+import { Words } from '../features/words.ts';
 import { hashText, mix } from '../random.ts';
 import type { RowReader } from './examples.ts';
 
@@ -11,6 +11,7 @@ const halves = new Int32Array(float.buffer);
 export class RowHasher implements RowReader, ValueSink {
   readonly #walker: RecordWalker;
   readonly #values: number[] = [];
+  readonly #words = new Words();
   #count = 0;
 
   constructor(roles: ColumnRoles) {
@@ -43,7 +44,7 @@ export class RowHasher implements RowReader, ValueSink {
 
   readFlat(fields: readonly Field[], values: Float64Array, offset: number): void {
     this.#count = 0;
-    this.#walker.walkFlat(fields, values, offset);
+    this.#walker.walkFlat({ fields, values, others: undefined, offset });
   }
 
   number(field: Field, value: number): void {
@@ -56,6 +57,9 @@ export class RowHasher implements RowReader, ValueSink {
   }
 
   text(field: Field, value: string): void {
-    for (const word of wordsOf(value)) this.#values[this.#count++] = hashText(word, ~field.hash);
+    const words = this.#words;
+    words.count = 0;
+    words.add(value);
+    for (let word = 0; word < words.count; word++) this.#values[this.#count++] = words.hash(word, ~field.hash);
   }
 }

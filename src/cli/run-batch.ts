@@ -2,7 +2,7 @@ import { atLine } from '../../connectors/files/errors.ts';
 import type { Batch, RowError } from '../../connectors/files/index.ts';
 import { InputError } from '../errors.ts';
 import type { OnlineClassifier } from '../index.ts';
-import type { Label, LearnManyResult, LearnResult, Predictions, Predictor } from '../types.ts';
+import type { Label, LearnManyResult, LearnResult, NumericRows, Predictions, Predictor } from '../types.ts';
 
 /** What a model made of a batch. A row that it refused, or never reached, has no prediction. */
 export interface Outcome<Result extends Predictions> {
@@ -60,11 +60,12 @@ function given<Item>(list: Item[]): Item[] | undefined {
 }
 
 function whole<Result extends Predictions>(
-  { numeric }: Batch,
-  run: (values: Float64Array, columns: readonly string[]) => Result,
+  { numeric, mixed }: Batch,
+  run: (values: NumericRows, columns: readonly string[]) => Result,
 ): Outcome<Result> | undefined {
   try {
-    return numeric && { result: run(numeric.values, numeric.columns), unused: new Set() };
+    const result = numeric ? run(numeric.values, numeric.columns) : mixed && run(mixed.rows, mixed.columns);
+    return result && { result, unused: new Set() };
   } catch (error) {
     // The model is untouched, so going row by row finds the line and keeps the rows before it.
     if (error instanceof InputError) return undefined;

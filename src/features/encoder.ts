@@ -4,17 +4,18 @@ import { hashText, mix } from '../random.ts';
 import type { EncoderModel, EncoderTrainer } from '../snapshot/feature-schemas.ts';
 import { Codes } from './codes.ts';
 import { type ColumnRoles, type Field, FieldTree } from './fields.ts';
+import type { Others } from './flat-rows.ts';
 import { Grams } from './grams.ts';
 import { InputWatch } from './input-watch.ts';
 import type { Walk } from './observer.ts';
 import { checkPackedRow, packRow, unpackRow } from './packed-row.ts';
 import { NUMBER_READINGS, Reading } from './readings.ts';
-import { RecordWalker, type ValueSink } from './record-walker.ts';
+import { type FlatRow, RecordWalker, type ValueSink } from './record-walker.ts';
 import { Scaler } from './scaler.ts';
 import { Schema } from './schema.ts';
 import { Tokens } from './tokens.ts';
 import { unixUnit } from './values/times.ts';
-import { shapeOfNumber, wordsOf } from './words.ts';
+import { Words } from './words.ts';
 
 /** Past this many columns, a new name must come twice, so that one-off keys do not fill the schema. */
 const FREELY_ADMITTED = 256;
@@ -47,13 +48,13 @@ export class Encoder implements ValueSink {
   readonly watch: InputWatch;
   readonly #fields: FieldTree;
   readonly #walker: RecordWalker;
+  readonly #words = new Words();
   /** The record in hand, or the flat row if that has fields. */
   #record: unknown;
-  readonly #flat = { fields: NO_FIELDS, values: new Float64Array(0) as Float64Array, offset: 0 };
+  readonly #flat: FlatRow = { fields: NO_FIELDS, values: new Float64Array(0), others: undefined, offset: 0 };
   readonly #walk: Walk = (walker) => {
-    const { fields, values, offset } = this.#flat;
-    if (fields === NO_FIELDS) walker.walk(this.#record);
-    else walker.walkFlat(fields, values, offset);
+    if (this.#flat.fields === NO_FIELDS) walker.walk(this.#record);
+    else walker.walkFlat(this.#flat);
   };
   /** The values of the last record that have no input yet; NaN stands for a string. */
   readonly #unplaced: { field: Field; value: number }[] = [];
@@ -80,7 +81,8 @@ export class Encoder implements ValueSink {
     return this.#walker.flatFields(columns);
   }
 
-  readFlat(fields: readonly Field[], values: Float64Array, offset: number): void {
+  readFlat(fields: readonly Field[], values: Float64Array, offset: number, others?: Others): void {
+    this.#flat.others = others;
     this.#flat.fields = fields;
     this.#flat.values = values;
     this.#flat.offset = offset;
@@ -190,7 +192,7 @@ export class Encoder implements ValueSink {
     if (column < 0) this.#addUnplaced(field, NaN);
     const readings = this.schema.readingsOf(column);
     const hash = hashText(value, field.hash);
-    const counts = !(readings & Reading.OneOff) || this.tokens.vocabulary.slotOf(hash) !== undefined;
+    const counts = !(readings & Reading.OneOff) || this.tokens.vocabulary.slotOf(hash) >= 0;
     this.tokens.add(hash, field, counts);
     if (counts) this.codes.addCategory(column, hash);
     if (readings & Reading.Text && !isText && field.role === 'auto') this.text(field, value);
@@ -198,19 +200,21 @@ export class Encoder implements ValueSink {
 
   text(field: Field, value: string): void {
     if (field.role === 'text' && this.schema.columnFor(field) < 0) this.#addUnplaced(field, NaN);
-    const words = wordsOf(value, field.isLiteral);
-    for (const word of words) {
-      const shape = shapeOfNumber(word, ~field.hash);
-      this.tokens.add(hashText(word, ~field.hash), field, false);
-      if (shape !== undefined) this.tokens.add(shape, field, false);
+    const words = this.#words;
+    const first = words.count;
+    words.add(value, field.isLiteral);
+    for (let word = first; word < words.count; word++) {
+      this.tokens.add(words.hash(word, ~field.hash), field, false);
+      if (words.isNumber(word)) this.tokens.add(words.shape(word, ~field.hash), field, false);
     }
-    if (this.grams.isWanted) this.grams.texts.push({ field, value, words });
+    if (this.grams.isWanted) this.grams.texts.push({ field, value, first, end: words.count });
   }
 
   /** Forgets the last record's strings, as before rows that have none. */
   clearStrings(): void {
     this.tokens.clear();
     this.grams.clear();
+    this.#words.count = 0;
     this.codes.clear();
   }
 
@@ -224,7 +228,7 @@ export class Encoder implements ValueSink {
     this.#begin();
     this.#walk(this.#walker);
     if (this.tokens.any) this.tokens.resolve(this.raw);
-    if (this.grams.texts.length > 0) this.grams.finish();
+    if (this.grams.texts.length > 0) this.grams.finish(this.#words);
     this.scaler.scale();
     this.watch.see(this.#walk);
   }
@@ -248,7 +252,7 @@ export class Encoder implements ValueSink {
     const freely = this.#admitsFreely();
     const isFirst = schema.cohorts.length === 0;
     const wanted = this.#unplaced
-      .filter(({ field }) => freely || field.column >= 0 || this.tokens.vocabulary.slotOf(field.hash) !== undefined)
+      .filter(({ field }) => freely || field.column >= 0 || this.tokens.vocabulary.slotOf(field.hash) >= 0)
       .sort((a, b) => compareFields(a.field, b.field));
     const names = new Set(wanted.filter(({ field }) => field.column < 0).map(({ field }) => field.key));
     schema.addColumns([...names].slice(0, LIMITS.inputs - schema.names.length));
@@ -262,13 +266,18 @@ export class Encoder implements ValueSink {
   }
 
   /** The more indicators a column has, the more often a value must come to earn the next one. */
+  readonly #earnsIndicator = (slot: number, { column }: Field): boolean => {
+    const { inputs, counts } = this.tokens.vocabulary;
+    if (column < 0 || inputs[slot] >= 0 || counts[slot] < this.fewestSightings) return false;
+    const eighths = this.schema.indicators[column] / 8;
+    return counts[slot] > eighths * eighths;
+  };
+
   #addIndicators(): void {
     const { schema, tokens } = this;
     if (schema.indicatorCount >= MAX_INDICATORS) return;
-    for (const { slot, field } of tokens.unindicated()) {
-      if (field.column < 0 || tokens.vocabulary.inputs[slot] >= 0 || schema.indicatorCount >= MAX_INDICATORS) continue;
-      if (tokens.vocabulary.counts[slot] < this.fewestSightings) continue;
-      if (tokens.vocabulary.counts[slot] <= (schema.indicators[field.column] / 8) ** 2) continue;
+    for (const { slot, field } of tokens.valuesThat(this.#earnsIndicator)) {
+      if (schema.indicatorCount >= MAX_INDICATORS || !this.#earnsIndicator(slot, field)) continue;
       const input = schema.addInput(field.column, tokens.vocabulary.hashAt(slot));
       tokens.vocabulary.inputs[slot] = input;
       this.scaler.resize(schema.inputCount);

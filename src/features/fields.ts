@@ -19,6 +19,7 @@ export function hashName(name: string): number {
 }
 
 const MAX_CACHED = 40_000;
+const MOST_STRINGS = { aField: 512, inAll: 16_384 };
 /** In a key, comes before the name of another reading of an input, as in `zip.\0code`. */
 const ALTERNATIVE = '\0';
 
@@ -60,6 +61,8 @@ export class Field {
   /** For an item of a nested list, that list. */
   list: Field | undefined;
   code: Field | undefined;
+  /** Its first strings that are no bare words and are read just as they are, and whether each is text. */
+  plainStrings: Map<string, boolean> | undefined;
   children: Map<string | number, Field> | undefined;
   /** The children in the order that the last record had them, which the next one usually repeats. */
   readonly lastKeys: (string | number)[] = [];
@@ -78,6 +81,7 @@ export class Field {
 export class FieldTree {
   #root = new Field('', 'auto');
   #size = 0;
+  #strings = 0;
   readonly #roles = new Map<string, Role>();
   #literal: ReadonlySet<string> = new Set();
   #withParts: ReadonlySet<string> = new Set();
@@ -96,7 +100,7 @@ export class FieldTree {
   forget(): void {
     this.#root = new Field('', 'auto');
     this.#root.hasParts = this.#withParts.has('');
-    this.#size = 0;
+    this.#size = this.#strings = 0;
   }
 
   /** Takes the names that a model of format 1 had, and those of them that held strings. */
@@ -109,6 +113,14 @@ export class FieldTree {
   isIgnored(name: string): boolean {
     const paths = [name, ...parentsOf(name).reverse()].flatMap((path) => [path, starred(path)]);
     return paths.map((path) => this.#roles.get(path)).find(Boolean) === 'ignore';
+  }
+
+  /** Adds to a field's `plainStrings` while there is room. */
+  remember(field: Field, text: string, isText: (text: string) => boolean): void {
+    if (this.#strings >= MOST_STRINGS.inAll || (field.plainStrings ??= new Map()).size >= MOST_STRINGS.aField) return;
+    // A slice would hold the whole of its source in memory.
+    field.plainStrings.set(text.split('').join(''), isText(text));
+    this.#strings++;
   }
 
   /** The field for another reading of a field's values. */

@@ -1,8 +1,46 @@
 import { InputError } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
 import type { ManyOptions, NumericRows } from '../types.ts';
+
+/** Beside the numbers of flat rows, and in the same places, the values that are no numbers. */
+export type Others = readonly (string | boolean | Date | undefined)[];
+
+/** The longest row of these, in characters, which no normalising takes past the limit on a record's text. */
+export const LONGEST_MIXED_ROW: number = Math.floor(LIMITS.textLength / 18);
+/** The longest name of their columns, which leaves room for that of a date's part. */
+export const LONGEST_MIXED_NAME: number = LIMITS.labelLength - 20;
+
+/**
+ * Rows of single values of any kind, which the bulk calls take as they do a matrix. Whoever makes them keeps within
+ * the two lengths above, so that a model refuses none of them once it has begun.
+ */
+export class MixedRows {
+  readonly rows: number;
+  readonly columns: number;
+  /** NaN for a gap, and where `others` has the value. */
+  readonly values: Float64Array;
+  readonly others: Others | undefined;
+
+  constructor(columns: number, values: Float64Array, others: Others | undefined) {
+    this.rows = values.length / columns;
+    this.columns = columns;
+    this.values = values;
+    this.others = others;
+  }
+
+  get(row: number, column: number): number {
+    return this.values[row * this.columns + column];
+  }
+
+  slice(start: number, end: number): MixedRows {
+    const [from, to] = [start * this.columns, end * this.columns];
+    return new MixedRows(this.columns, this.values.subarray(from, to), this.others?.slice(from, to));
+  }
+}
 
 export interface FlatRows {
   values: Float64Array;
+  others?: Others;
   count: number;
   width: number;
   /** The columns' names, or else their number. */
@@ -10,6 +48,7 @@ export interface FlatRows {
 }
 
 function flatten(matrix: Exclude<NumericRows, ArrayBufferView>): Float64Array {
+  if (matrix instanceof MixedRows) return matrix.values;
   const { rows, columns } = matrix;
   const values = new Float64Array(rows * columns);
   for (let row = 0; row < rows; row++) {
@@ -37,5 +76,6 @@ export function flatRows(rows: NumericRows, { columns }: ManyOptions, expected?:
     ];
     throw new InputError(`${values.length} values do not make ${shape.join('')}`);
   }
-  return { values, count, width, columns: columns ?? width };
+  const others = rows instanceof MixedRows ? rows.others : undefined;
+  return { values, others, count, width, columns: columns ?? width };
 }

@@ -1,8 +1,8 @@
 import type { Arena, Table } from '../kernels/arena.ts';
 import { IntListStruct, KEYS_A_ROW } from '../kernels/binary.ts';
-import { hashText, mix } from '../random.ts';
+import { mix } from '../random.ts';
 import type { Field } from './fields.ts';
-import { shapeOfNumber } from './words.ts';
+import type { Words } from './words.ts';
 
 const EDGE = 0x20;
 /** Repeats count once, so a record may offer more grams than a head takes. */
@@ -11,7 +11,9 @@ export const MOST_GRAMS = 2 * KEYS_A_ROW;
 export interface Text {
   field: Field;
   value: string;
-  words: readonly string[];
+  /** Its words, among those of the record. */
+  first: number;
+  end: number;
 }
 
 function compareTexts(a: Text, b: Text): number {
@@ -37,16 +39,17 @@ export class Grams {
   }
 
   clear(): void {
-    if (this.texts.length > 0) this.texts.length = 0;
+    while (this.texts.length > 0) this.texts.pop();
     this.list.count = 0;
   }
 
   /** Hashes the texts, in an order that does not depend on the record's. */
-  finish(): void {
+  finish(words: Words): void {
     const { texts } = this;
     if (texts.length > 1) texts.sort(compareTexts);
     let count = 0;
-    for (let i = 0; i < texts.length; i++) this.#ends[i] = count = writeGrams(this.#values.values, count, texts[i]);
+    for (let i = 0; i < texts.length; i++)
+      this.#ends[i] = count = writeGrams(this.#values.values, count, texts[i], words);
     this.list.count = count;
   }
 
@@ -64,24 +67,27 @@ export class Grams {
   }
 }
 
-function writeGrams(out: Int32Array, from: number, { field: { hash: seed }, words }: Text): number {
+function writeGrams(out: Int32Array, from: number, { field: { hash: seed }, first, end }: Text, words: Words): number {
+  const { units, starts } = words;
   let count = from;
   let before = seed;
-  for (const word of words) {
-    if (count + word.length + 4 > MOST_GRAMS) return count;
-    const hash = hashText(word, seed);
+  for (let word = first; word < end; word++) {
+    const start = starts[word];
+    const stop = starts[word + 1];
+    if (count + stop - start + 4 > MOST_GRAMS) return count;
+    const hash = words.hash(word, seed);
     out[count++] = hash;
     out[count++] = mix(Math.imul(before, 31) + hash);
     before = hash;
-    const shape = shapeOfNumber(word, seed);
-    if (shape !== undefined) out[count++] = shape;
+    if (words.isNumber(word)) out[count++] = words.shape(word, seed);
+    if (stop - start === 1) continue;
     // The last four characters, two to a number.
-    let older = 0;
-    let newer = word.charCodeAt(0) | (EDGE << 16);
-    for (let i = 1; i <= word.length; i++) {
+    let older = EDGE;
+    let newer = (units[start] << 16) | units[start + 1];
+    for (let at = start + 2; at <= stop; at++) {
       older = (older << 16) | (newer >>> 16);
-      newer = (newer << 16) | (i < word.length ? word.charCodeAt(i) : EDGE);
-      if (i > 1) out[count++] = mix(Math.imul(older ^ seed, 0x01000193) ^ Math.imul(newer, 0x9e3779b1));
+      newer = (newer << 16) | (at < stop ? units[at] : EDGE);
+      out[count++] = mix(Math.imul(older ^ seed, 0x01000193) ^ Math.imul(newer, 0x9e3779b1));
     }
   }
   if (count > from) out[count++] = mix(Math.imul(before, 31));

@@ -48,7 +48,7 @@ export class Observer implements ValueSink {
   category(field: Field, value: string, isText: boolean): void {
     if (isText || !this.#wants(field)) return;
     const hash = hashText(value, field.hash);
-    this.#add(field, this.#vocabulary.slotOf(hash) === undefined ? Kind.NewCategory : Kind.Category, hash >>> 8);
+    this.#add(field, this.#vocabulary.slotOf(hash) < 0 ? Kind.NewCategory : Kind.Category, hash >>> 8);
   }
 
   text(field: Field, value: string): void {

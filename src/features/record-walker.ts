@@ -1,13 +1,16 @@
 import { InputError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { type ColumnRoles, type Field, FieldTree } from './fields.ts';
+import type { Others } from './flat-rows.ts';
 import { Unreadable } from './values/instances.ts';
 import { losesDigits } from './values/numbers.ts';
 import { checkCount, checkDepth, isList, openRecord, plainParts, plainValue, refusal } from './values/plain.ts';
-import { isBareWord, plainText, spelledValue } from './values/strings.ts';
+import { isBareWord, plainText, spelledValue, spellsNothing } from './values/strings.ts';
 import { DAY, parseBothWays } from './values/times.ts';
 import type { PlainRecord } from './values/wrappers.ts';
 import { isText } from './words.ts';
+
+const LONGEST_REMEMBERED = 60;
 
 /** Receives a record's values, gaps left out. */
 export interface ValueSink {
@@ -19,6 +22,14 @@ export interface ValueSink {
   text(field: Field, value: string): void;
   /** Takes a date whole, in place of its number and its parts. */
   date?(field: Field): void;
+}
+
+/** The row that starts at `offset` among many. */
+export interface FlatRow {
+  fields: readonly Field[];
+  values: Float64Array;
+  others: Others | undefined;
+  offset: number;
 }
 
 /** Checks a record against the limits and hands its values to a sink. */
@@ -44,7 +55,7 @@ export class RecordWalker {
     if (this.#pools.size > 0) this.#summarisePools();
   }
 
-  /** The fields of a flat numeric row, given their names or, as for a plain array, their number. */
+  /** The fields of a flat row, given their names or, as for a plain array, their number. */
   flatFields(columns: number | readonly string[]): Field[] {
     const root = this.#fields.root();
     const length = typeof columns === 'number' ? columns : columns.length;
@@ -52,8 +63,14 @@ export class RecordWalker {
     return Array.from({ length }, (_, i) => this.#fields.child(root, typeof columns === 'number' ? i : columns[i], i));
   }
 
-  walkFlat(fields: readonly Field[], values: Float64Array, offset: number): void {
-    for (let i = 0; i < fields.length; i++) this.number(fields[i], values[offset + i]);
+  walkFlat({ fields, values, others, offset }: FlatRow): void {
+    this.#begin();
+    for (let i = 0; i < fields.length; i++) {
+      const field = fields[i];
+      const other = others?.[offset + i];
+      if (other === undefined) this.number(field, values[offset + i]);
+      else if (field.role !== 'ignore') this.#plain(field, other, 0);
+    }
   }
 
   number(field: Field, value: number): void {
@@ -118,9 +135,9 @@ export class RecordWalker {
 
   #plain(field: Field, value: unknown, depth: number): void {
     if (value === null || value === undefined) return;
-    if (typeof value === 'boolean') this.#words(field, value ? 'true' : 'false', false);
+    if (typeof value === 'string') this.#string(field, value, field);
+    else if (typeof value === 'boolean') this.#words(field, value ? 'true' : 'false', false);
     else if (typeof value === 'number') this.number(field, value);
-    else if (typeof value === 'string') this.#string(field, value, field);
     else if (value instanceof Date) this.#date(field, value);
     else if (value instanceof Unreadable) throw refusal(field.name, value);
     else {
@@ -135,12 +152,16 @@ export class RecordWalker {
     this.#countText(home, given.length);
     const isTag = home !== field;
     if (isBareWord(given)) return this.#words(home, given, isTag);
+    const wasText = given.length <= LONGEST_REMEMBERED ? field.plainStrings?.get(given) : undefined;
+    if (wasText !== undefined) return this.#words(home, given, isTag || wasText);
     const text = plainText(given);
     // One character may stand for a whole phrase.
     if (!home.isLiteral) this.#countText(home, Math.max(0, text.length - given.length));
-    const value = field.role === 'auto' ? this.#spelled(field, text) : text;
+    const value = field.role === 'auto' && !spellsNothing(text) ? this.#spelled(field, text) : text;
     if (home.isLiteral) this.#literal(home, given, value, isTag);
     else if (value) this.#words(home, value, isTag || isText(value));
+    if (value && value === given && !home.isLiteral && given.length <= LONGEST_REMEMBERED)
+      this.#fields.remember(field, given, isText);
   }
 
   #countText(field: Field, characters: number): void {

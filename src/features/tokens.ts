@@ -1,9 +1,24 @@
-import type { Arena, Table } from '../kernels/arena.ts';
-import { IntListStruct } from '../kernels/binary.ts';
+import type { Arena, Kernels, Table } from '../kernels/arena.ts';
+import { IntListStruct, MOST_RANKED } from '../kernels/binary.ts';
 import type { Field } from './fields.ts';
 import { Vocabulary } from './vocabulary.ts';
 
-const NONE: readonly never[] = [];
+export interface Located {
+  slot: number;
+  field: Field;
+}
+
+/** Hashes, each with the field that it came from. */
+class Sightings {
+  readonly hashes: number[] = [];
+  readonly fields: Field[] = [];
+  length = 0;
+
+  add(hash: number, field: Field): void {
+    this.hashes[this.length] = hash;
+    this.fields[this.length++] = field;
+  }
+}
 
 /** The hashed category values and words of the record in hand, and their slots in the vocabulary. */
 export class Tokens {
@@ -16,20 +31,22 @@ export class Tokens {
   readonly fresh: number[] = [];
   /** The distinct hashes of the category values, known or not, in rising order. */
   readonly categories: IntListStruct;
+  readonly #kernels: Kernels;
   readonly #categoryHashes: Table<Int32Array>;
-  readonly #hashes: number[] = [];
-  readonly #fields: Field[] = [];
-  readonly #isCategory: boolean[] = [];
-  #length = 0;
-  #unknown: number[] = [];
-  /** Positions of the category values that have no indicator. */
-  #candidates: number[] = [];
+  readonly #unknown: IntListStruct;
+  readonly #unknownHashes: Table<Int32Array>;
+  readonly #spare: Table<Int32Array>;
+  readonly #values = new Sightings();
+  /** Words, and all else that can have no indicator. */
+  readonly #others = new Sightings();
 
   constructor(arena: Arena) {
-    this.slots = arena.table(Int32Array, 1, 16);
+    const table = (): Table<Int32Array> => arena.table(Int32Array, 1, 16);
+    [this.slots, this.#categoryHashes, this.#unknownHashes, this.#spare] = [table(), table(), table(), table()];
     this.list = arena.struct(IntListStruct, { values: this.slots });
-    this.#categoryHashes = arena.table(Int32Array, 1, 16);
     this.categories = arena.struct(IntListStruct, { values: this.#categoryHashes });
+    this.#unknown = arena.struct(IntListStruct, { values: this.#unknownHashes });
+    this.#kernels = arena.kernels;
   }
 
   get count(): number {
@@ -37,74 +54,67 @@ export class Tokens {
   }
 
   get any(): boolean {
-    return this.#length > 0;
+    return this.#values.length + this.#others.length > 0;
   }
 
   clear(): void {
-    this.#length = 0;
-    this.list.count = 0;
-    this.categories.count = 0;
-    if (this.#unknown.length > 0) this.#unknown = [];
-    if (this.#candidates.length > 0) this.#candidates = [];
+    this.#values.length = this.#others.length = 0;
+    this.list.count = this.categories.count = 0;
   }
 
   add(hash: number, field: Field, isCategory: boolean): void {
-    this.#hashes[this.#length] = hash;
-    this.#fields[this.#length] = field;
-    this.#isCategory[this.#length++] = isCategory;
+    (isCategory ? this.#values : this.#others).add(hash, field);
   }
 
   /** Finds the tokens' slots, and sets their indicators in the raw row. */
   resolve(raw: Table<Float64Array>): void {
-    this.#makeRoom(this.#length);
+    const { vocabulary } = this;
+    const categories = this.#values.length;
+    const length = categories + this.#others.length;
+    this.#makeRoom(length);
     const slots = this.slots.values;
+    const unknown = this.#unknownHashes.values;
     const categoryHashes = this.#categoryHashes.values;
-    let categories = 0;
-    let count = 0;
-    for (let i = 0; i < this.#length; i++) {
-      const slot = this.vocabulary.slotOf(this.#hashes[i]);
-      const input = slot === undefined ? -1 : this.vocabulary.inputs[slot];
-      if (slot === undefined) this.#unknown.push(this.#hashes[i]);
-      else slots[count++] = slot;
-      if (this.#isCategory[i]) categoryHashes[categories++] = this.#hashes[i];
-      if (input >= 0) raw.values[input] = 1;
-      else if (this.#isCategory[i]) this.#candidates.push(i);
+    let known = 0;
+    for (let i = 0; i < length; i++) {
+      const hash = i < categories ? (categoryHashes[i] = this.#values.hashes[i]) : this.#others.hashes[i - categories];
+      const slot = vocabulary.slotOf(hash);
+      if (slot < 0) unknown[i - known] = hash;
+      else slots[known++] = slot;
+      if (i < categories && slot >= 0 && vocabulary.inputs[slot] >= 0) raw.values[vocabulary.inputs[slot]] = 1;
     }
-    this.list.count = sortDistinct(slots, count);
-    this.categories.count = sortDistinct(categoryHashes, categories);
+    this.#unknown.count = length - known;
+    this.#sortDistinct(this.list, slots, known);
+    this.#sortDistinct(this.categories, categoryHashes, categories);
   }
 
   /** Counts the known tokens and gives slots to the others. */
   learn(): void {
     const slots = this.slots.values;
-    let { count } = this;
-    for (let i = 0; i < count; i++) this.vocabulary.count(slots[i]);
-    if (this.fresh.length > 0) this.fresh.length = 0;
-    if (this.#unknown.length === 0) return;
-    const hashes = Int32Array.from(this.#unknown);
-    for (const hash of hashes.subarray(0, sortDistinct(hashes, hashes.length))) {
-      slots[count] = this.vocabulary.add(hash);
-      this.fresh.push(slots[count++]);
-    }
-    this.list.count = count;
+    const unknown = this.#unknownHashes.values;
+    const { count, fresh, vocabulary } = this;
+    for (let i = 0; i < count; i++) vocabulary.count(slots[i]);
+    while (fresh.length > 0) fresh.pop();
+    this.#sortDistinct(this.#unknown, unknown, this.#unknown.count);
+    for (let i = 0; i < this.#unknown.count; i++) fresh.push((slots[count + i] = vocabulary.add(unknown[i])));
+    this.list.count = count + fresh.length;
   }
 
-  /** After `learn`: the record's category values that have no indicator, in slot order. */
-  unindicated(): readonly { slot: number; field: Field }[] {
-    if (this.#candidates.length === 0) return NONE;
-    return this.#located(this.#candidates).sort((a, b) => a.slot - b.slot || a.field.column - b.field.column);
+  /** After `learn`: the record's category values that pass a test, in slot order. */
+  valuesThat(passes: (slot: number, field: Field) => boolean): Located[] {
+    const found = this.#located(this.#values, passes);
+    return found.length < 2 ? found : found.sort((a, b) => a.slot - b.slot || a.field.column - b.field.column);
   }
 
   /** Each known token's slot, with the field that it came from. */
-  known(): { slot: number; field: Field }[] {
-    return this.#located(Array.from({ length: this.#length }, (_, i) => i));
+  known(): Located[] {
+    return [this.#values, this.#others].flatMap((sightings) => this.#located(sightings, () => true));
   }
 
   /** The field of each category value, by its hash. */
   categoryFields(): Map<number, Field> {
-    const fields = new Map<number, Field>();
-    for (let i = 0; i < this.#length; i++) if (this.#isCategory[i]) fields.set(this.#hashes[i], this.#fields[i]);
-    return fields;
+    const { hashes, fields, length } = this.#values;
+    return new Map(hashes.slice(0, length).map((hash, i) => [hash, fields[i]]));
   }
 
   pack(): [slots: Int32Array, categories: Int32Array] {
@@ -120,32 +130,23 @@ export class Tokens {
   }
 
   #makeRoom(tokens: number): void {
-    if (tokens > this.slots.columns) for (const table of [this.slots, this.#categoryHashes]) table.reshape(1, tokens);
+    if (tokens <= this.slots.columns) return;
+    const tables = [this.slots, this.#categoryHashes, this.#unknownHashes, this.#spare];
+    for (const table of tables) table.reshape(1, tokens);
   }
 
-  #located(positions: readonly number[]): { slot: number; field: Field }[] {
+  #sortDistinct(list: IntListStruct, values: Int32Array, count: number): void {
+    list.count = count;
+    if (count > MOST_RANKED) values.subarray(0, count).sort();
+    if (count > 1) this.#kernels.sortDistinct(list.handle, this.#spare.handle);
+  }
+
+  #located({ hashes, fields, length }: Sightings, passes: (slot: number, field: Field) => boolean): Located[] {
     const found = [];
-    for (const i of positions) {
-      const slot = this.vocabulary.slotOf(this.#hashes[i]);
-      if (slot !== undefined) found.push({ slot, field: this.#fields[i] });
+    for (let i = 0; i < length; i++) {
+      const slot = this.vocabulary.slotOf(hashes[i]);
+      if (slot >= 0 && passes(slot, fields[i])) found.push({ slot, field: fields[i] });
     }
     return found;
   }
-}
-
-/** Sorts the first `count` values, drops repeats and returns how many are left. */
-function sortDistinct(values: Int32Array, count: number): number {
-  if (count > 24) values.subarray(0, count).sort();
-  else {
-    // A typical record has so few tokens that the call to `sort` would cost more than the sorting.
-    for (let i = 1; i < count; i++) {
-      const value = values[i];
-      let j = i;
-      for (; j > 0 && values[j - 1] > value; j--) values[j] = values[j - 1];
-      values[j] = value;
-    }
-  }
-  let kept = 0;
-  for (let i = 0; i < count; i++) if (i === 0 || values[i] !== values[kept - 1]) values[kept++] = values[i];
-  return kept;
 }

@@ -2,6 +2,7 @@ import { slicewise, stepwise } from '../kernels/steps.ts';
 import { check } from '../snapshot/checks.ts';
 import type { EncoderTrainer } from '../snapshot/feature-schemas.ts';
 import type { Schema } from './schema.ts';
+import { SlotIndex } from './slot-index.ts';
 
 const CAPACITY = 65_536;
 const MAX_COUNT = 1024;
@@ -17,19 +18,20 @@ export class Vocabulary {
   /** For each slot, the input that indicates its token, or -1. */
   inputs: number[] = [];
   #hashes: number[] = [];
-  #slots = new Map<number, number>();
+  readonly #slots = new SlotIndex();
   #hand = 0;
 
   get size(): number {
     return this.#hashes.length;
   }
 
-  slotOf(hash: number): number | undefined {
+  /** The token's slot, or -1. */
+  slotOf(hash: number): number {
     return this.#slots.get(hash);
   }
 
   hasRecurred(hash: number): boolean {
-    return this.counts[this.#slots.get(hash) ?? -1] > 1;
+    return this.counts[this.slotOf(hash)] > 1;
   }
 
   hashAt(slot: number): number {
@@ -67,7 +69,7 @@ export class Vocabulary {
     schema.identities.forEach((identity, input) => {
       if (identity === schema.hashes[schema.columnOf[input]]) return;
       const slot = this.slotOf(identity);
-      check(slot !== undefined, 'an indicator has no token');
+      check(slot >= 0, 'an indicator has no token');
       this.inputs[slot] = input;
     });
   }

@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts';
 import type { Field } from '../features/fields.ts';
-import { flatRows } from '../features/flat-rows.ts';
+import { flatRows, type Others } from '../features/flat-rows.ts';
 import type { Table } from '../kernels/arena.ts';
 import { Given, NO_CLASS, Result, RowsStruct, Unplaced } from '../kernels/binary.ts';
 import { countOf } from '../kernels/enums.ts';
@@ -23,6 +23,7 @@ type Labels = ArrayLike<Label | null> | undefined;
 /** Checked rows. `classes` has each row's class among `known`, NO_CLASS, or FOR_HOST. */
 export interface Job extends LearnManyOptions {
   values: Float64Array;
+  others: Others | undefined;
   fields: readonly Field[];
   labels: Labels;
   known: readonly Label[];
@@ -43,7 +44,7 @@ function optionsOf(
   };
 }
 
-/** Runs numeric rows through an engine, inside the kernels wherever a row brings nothing new. */
+/** Runs flat rows through an engine, inside the kernels wherever a row is all numbers and brings nothing new. */
 export class RowRunner {
   readonly #engine: Engine;
   readonly #struct: RowsStruct;
@@ -64,7 +65,7 @@ export class RowRunner {
   /** Throws unless every row can be learned. */
   check(rows: NumericRows, labels: Labels, options: LearnManyOptions): Job {
     const { encoder, classes: known } = this.#engine;
-    const { values, count, columns } = flatRows(rows, options, labels?.length);
+    const { values, others, count, columns } = flatRows(rows, options, labels?.length);
     for (const name of ['weights', 'trusted', 'sources', 'auditOf', 'answered'] as const) {
       const length = options[name]?.length ?? count;
       if (length !== count) throw new InputError(`${name} has ${length} values for ${count} rows`);
@@ -83,7 +84,7 @@ export class RowRunner {
       (seen.has(String(label)) ? recurring : seen).add(String(label));
       known.checkRoom(Math.max(1, recurring.size), label);
     }
-    return { ...options, values, fields: encoder.flatFields(columns), labels, known: known.labels, classes };
+    return { ...options, values, others, fields: encoder.flatFields(columns), labels, known: known.labels, classes };
   }
 
   run(job: Job): LearnManyResult {
@@ -95,7 +96,9 @@ export class RowRunner {
     for (let first = 0; first < count; ) {
       const size = Math.min(count - first, Math.ceil(CHUNK_VALUES / (job.fields.length + classes.size + 1)));
       const { labels } = classes;
-      this.#stage(job, first, size);
+      // One more, since the row that brings a new class has a place for it.
+      this.#tables.results.reshape(size, Result.Probabilities + classes.size + 1);
+      if (!job.others) this.#stage(job, first, size);
       const done = this.#runChunk(job, first, size);
       out.collect(this.#tables.results, first, done, labels);
       first += done;
@@ -117,8 +120,6 @@ export class RowRunner {
     const { values, fields, classes, weights, trusted, labels, sources, auditOf } = job;
     const { classes: known, sources: judged } = this.#engine;
     this.#tables.values.reshape(1, size * fields.length);
-    // One more, since the row that brings a new class has a place for it.
-    this.#tables.results.reshape(size, Result.Probabilities + known.size + 1);
     const { values: given, stride } = this.#tables.given.reshape(size, countOf(Given));
     const isPlain = known.labels === job.known && !sources && !auditOf && !judged.inUse;
     this.#tables.values.values.set(values.subarray(first * fields.length, (first + size) * fields.length));
@@ -142,6 +143,10 @@ export class RowRunner {
     const { labels } = engine.classes;
     let row = 0;
     while (row < size && engine.classes.labels === labels) {
+      if (job.others) {
+        this.#runAsRecord(job, first, row++);
+        continue;
+      }
       engine.encoder.clearStrings();
       row = engine.arena.kernels.runRows(struct.handle, row, size);
       if (struct.events !== 0) engine.handleEvents(struct.events);
@@ -158,7 +163,7 @@ export class RowRunner {
     const at = first + row;
     const label = job.labels?.[at] ?? null;
     const index = label === null ? 0 : engine.classes.indexOf(label);
-    encoder.readFlat(job.fields, job.values, at * job.fields.length);
+    encoder.readFlat(job.fields, job.values, at * job.fields.length, job.others);
     if (label === null) engine.predict();
     else learnLabel(engine, label, index, optionsOf(job, at));
     engine.arena.kernels.recordResult(this.#struct.handle, row);

@@ -1,5 +1,5 @@
 import { parseNumber } from './numbers.ts';
-import { parseTime } from './times.ts';
+import { LONGEST_TIME, parseTime } from './times.ts';
 
 const NOT_FINITE = /^(?:NaN|[+-]?Infinity)$/;
 const BOOLEAN = /^(?:true|false)$/i;
@@ -25,16 +25,20 @@ export function isBareWord(text: string): boolean {
   return text !== 'NaN' && text !== 'Infinity';
 }
 
+/** Whether a string is surely no number, time or boolean: a bare word, or a long text that starts as no number does. */
+export function spellsNothing(text: string): boolean {
+  return text.length > LONGEST_TIME ? IN_WORD[text.charCodeAt(0)] === 2 : isBareWord(text);
+}
+
+export function isAscii(text: string): boolean {
+  return !/[\u0080-\uffff]/.test(text);
+}
+
 /** Text that looks the same is the same: in the form NFKC, with no invisible characters and no padding. */
 export function plainText(text: string): string {
-  return (
-    /\P{ASCII}/u.test(text)
-      ? text
-          .replace(/\p{DI}/gu, '')
-          .replace(PILE_OF_MARKS, '$1')
-          .normalize('NFKC')
-      : text
-  ).trim();
+  if (isAscii(text)) return text.trim();
+  const visible = text.replace(/\p{DI}/gu, '');
+  return visible.replace(PILE_OF_MARKS, '$1').normalize('NFKC').trim();
 }
 
 /** The number or time that a plain text spells, NaN for a gap, or else the text. */

@@ -1,6 +1,6 @@
 export const DAY = 86_400_000;
 
-const LONGEST = 80;
+export const LONGEST_TIME = 80;
 const UNIX_UNITS = [1000, 1, 1e-3, 1e-6];
 const [FIRST_UNIX_TIME, LAST_UNIX_TIME] = [Date.UTC(2000, 0), Date.UTC(2050, 0)];
 
@@ -19,7 +19,7 @@ type Parts = Partial<Record<string, string>>;
 
 /** The instant that a text spells in only one way. A time without a zone is UTC, so that every machine reads the same. */
 export function parseTime(text: string): Date | undefined {
-  if (text.length > LONGEST) return undefined;
+  if (text.length > LONGEST_TIME) return undefined;
   const dated = text.replace(WEEKDAY, '');
   const match = YEAR_FIRST.exec(text) ?? DOTTED.exec(text) ?? DAY_AND_NAME.exec(dated) ?? NAME_AND_DAY.exec(dated);
   return match?.groups && toDate(match.groups);

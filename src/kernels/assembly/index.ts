@@ -15,6 +15,7 @@ export { mapInputs } from './map';
 export { flipRate } from './noise';
 export { recordResult, runRows } from './rows';
 export { clearRaw, observeInputs, scaleInputs } from './scaling';
+export { sortDistinct } from './sorting';
 export { bindSparse } from './sparse';
 export { splitTree } from './splits';
 export { heapBase } from './table';
