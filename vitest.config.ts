@@ -1,33 +1,35 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
+/** A test file's project follows from what it uses. */
+function projectOf(file: string): string {
+  const source = readFileSync(file, 'utf8');
+  if (file.startsWith('test/install/')) return 'install';
+  if (/\bdescribeKafka\b/.test(source)) return 'broker';
+  return source.includes('vi.mock(') ? 'mocked' : 'plain';
+}
+
 const files = readdirSync('test', { recursive: true, encoding: 'utf8' })
-  .filter((name) => name.endsWith('.test.ts') && !name.startsWith('install'))
+  .filter((name) => name.endsWith('.test.ts'))
   .map((name) => `test/${name.replaceAll('\\', '/')}`);
-const needsBroker = (file: string) => /\bdescribeKafka\b/.test(readFileSync(file, 'utf8'));
 
-const shared = {
-  testTimeout: 120_000,
-  hookTimeout: 120_000,
-};
+function project(name: string, options: object = {}): { test: object } {
+  const include = files.filter((file) => projectOf(file) === name);
+  return { test: { name, include, testTimeout: 120_000, hookTimeout: 120_000, ...options } };
+}
 
-export default defineConfig(({ mode }) => ({
-  test: {
-    // By default one of two cores would stand idle.
-    maxWorkers: '100%',
-    projects: [
-      {
-        test: {
-          ...shared,
-          name: 'broker',
-          include: files.filter(needsBroker),
-          ...(mode === 'quick'
-            ? { env: { SKIP_KAFKA: 'true' }, isolate: false }
-            : { globalSetup: 'test/kafka/support/shared-broker.ts' }),
-        },
-      },
-      // Loading the source anew for each file would take longer than most of them do.
-      { test: { ...shared, name: 'plain', include: files.filter((file) => !needsBroker(file)), isolate: false } },
-    ],
-  },
-}));
+/** Loading the source anew for each file would take longer than most of them do. */
+const SHARED_MODULES = { isolate: false };
+
+export default defineConfig(({ mode }) => {
+  const broker =
+    mode === 'quick'
+      ? { ...SHARED_MODULES, env: { SKIP_KAFKA: 'true' } }
+      : { globalSetup: 'test/kafka/support/shared-broker.ts' };
+  const projects =
+    mode === 'install'
+      ? [project('install', { testTimeout: 600_000, hookTimeout: 600_000 })]
+      : [project('broker', broker), project('mocked'), project('plain', SHARED_MODULES)];
+  // By default one of two cores would stand idle.
+  return { test: { projects, maxWorkers: '100%' } };
+});
