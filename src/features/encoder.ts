@@ -3,7 +3,7 @@ import { LIMITS } from '../limits.ts';
 import { hashText, mix } from '../random.ts';
 import type { EncoderModel, EncoderTrainer } from '../snapshot/feature-schemas.ts';
 import { Codes } from './codes.ts';
-import { type ColumnRoles, type Field, FieldTree } from './fields.ts';
+import { type ColumnRoles, type Field, FieldTree, nameOfKey } from './fields.ts';
 import type { Others } from './flat-rows.ts';
 import { Grams } from './grams.ts';
 import { InputWatch } from './input-watch.ts';
@@ -161,6 +161,10 @@ export class Encoder implements ValueSink {
     this.watch.load(watched);
     this.scaler.loadTrainer(scales);
     this.tokens.vocabulary.loadTrainer(vocabulary);
+  }
+
+  isIgnored(column: number): boolean {
+    return this.#fields.isIgnored(nameOfKey(this.schema.names[column]));
   }
 
   /** The input that takes the field's numbers, or -1 while it has none or they have other readings too. */

@@ -12,13 +12,13 @@ export const TUNING = {
 
   slow: {
     /** A batch is this share of the rows so far: small beside what the heads know, so its delay costs nothing. */
-    batchShare: 1 / 64,
+    batchShare: 1 / 32,
     /** A renewed young head needs small batches: they are sized as for this many rows, and regrow this much faster. */
     renewedRows: 1024,
     regrowth: 8,
     /** The factors are made after so many rows, and remade when the rows have grown by this share or by this many. */
     firstRefresh: 8,
-    refreshGrowth: 0.25,
+    refreshGrowth: 1,
     longestRefresh: 262_144,
     /** New inputs wait no more rows than this for a factor that covers them. */
     widenedRefresh: 1024,
@@ -93,6 +93,8 @@ export const TUNING = {
     biasValue: 0.2,
     keyValue: 0,
     priorLength: 4,
+    leastAdmitted: 0.125,
+    admittedPerSurprise: 1,
     weightsMean: 0.7,
     countsMean: 2,
   },
@@ -105,6 +107,8 @@ export const TUNING = {
     biasValue: 1,
     keyValue: 0.125,
     priorLength: 0,
+    leastAdmitted: 0.125,
+    admittedPerSurprise: 1,
     weightsMean: 0.1,
     countsMean: 0.05,
   },
@@ -146,9 +150,12 @@ export const TUNING = {
     /** After n rows, the next round is `spacing` √n rows away, held between two shares of n, up to a limit. */
     firstRows: 100,
     spacing: 18,
-    leastWaitShare: 1 / 16,
+    leastWaitShare: 0.2,
     mostWaitShare: 0.28,
     longestWait: 100_000,
+    /** After a new class, a new column or an alarm, rounds come as they did at this row. After the loss of a column, at that. */
+    unsettledRows: 20_000,
+    regrowingRows: 1000,
     /** The rows from which a column's cuts are taken, and the columns that one tree may test. */
     cutRows: 1024,
     columns: 48,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { OnlineClassifier } from '../../src/index.ts';
+import { OnlineClassifier, withOptions } from '../../src/index.ts';
 import { normal, seededRandom } from '../../src/random.ts';
 import { decodeSnapshot } from '../../src/snapshot/snapshot.ts';
 import { examples, fingerprint, heldOut, learnAll, mapFeatures, prequential, trained } from './support.ts';
@@ -61,6 +61,13 @@ describe('grown trees', () => {
     const make = (random) => ({ ...numbers(random), late: random() });
     const after = stream(9000, make, (features) => (features.late > 0.8 ? 'third' : inBands(features)), 6);
     expect(prequential(later, after, 8000)).toBeGreaterThan(0.95);
+  });
+
+  it('are grown again without an input that comes to be ignored', () => {
+    const leaking = rows.map((row) => ({ ...row, features: { ...row.features, leak: Number(row.label) } }));
+    const changed = OnlineClassifier.restore(withOptions(trained(leaking).snapshot(), { ignore: ['leak'] }));
+    expect(fingerprint(OnlineClassifier.restore(changed.snapshot()))).toBe(fingerprint(changed));
+    expect(prequential(changed, leaking.slice(0, 1500).toReversed(), 500)).toBeGreaterThan(0.95);
   });
 
   it('keep a bounded window, which holds a rare class for longer than the common one', () => {

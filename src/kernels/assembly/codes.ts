@@ -17,10 +17,6 @@ export class Codes {
   inputs: Table;
   categories: Table;
   row: Table;
-
-  @inline isNumber(column: i32): bool {
-    return this.inputs.getInt(0, column) >= 0;
-  }
 }
 
 export function readCodes(codes: Codes): void {

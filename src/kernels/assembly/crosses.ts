@@ -30,15 +30,16 @@ export class Crosses extends Keyed {
 /** The key of the cell that the row is in. */
 // @inline
 export function cellOf(head: Crosses, cross: i32): i32 {
-  const codes = head.codes,
+  const codes = head.codes.row.data,
+    inputs = head.codes.inputs.data,
     crosses = head.crosses;
   let key = crosses.getInt(cross, CrossField.Salt),
     at = crosses.row(cross) + 4 * CrossField.FirstTest;
   for (const end = at + 8 * crosses.getInt(cross, CrossField.Tests); at < end; at += 8) {
-    const column = load<i32>(at),
-      code = codes.row.getInt(0, column);
+    const column = load<usize>(at) << 2,
+      code = load<i32>(codes + column);
     const side = <i32>(code !== GAP_CODE) + <i32>(<u32>code > load<u32>(at, 4));
-    key = rotl(key ^ select(side, code, codes.isNumber(column)), 7) * 0x2c1b3c6d;
+    key = rotl(key ^ select(side, code, load<i32>(inputs + column) >= 0), 7) * 0x2c1b3c6d;
   }
   return scramble(key);
 }

@@ -22,8 +22,6 @@ export const NODE_BYTES = 16;
 export const TREE_LEAVES = 128;
 export const TREE_NODES = 256;
 export const MOST_TREES = 256;
-/** The rows that `routeRows` is given at a time. */
-export const ROUTED_ROWS = 64;
 
 /** Trees, oldest first, each with room for TREE_NODES nodes and TREE_LEAVES leaves. */
 @unmanaged
@@ -35,11 +33,12 @@ export class Forest {
   depth: i32;
 }
 
-/** The leaves that `addTrees` last reached, as addresses. */
+/** The leaves that `addTrees` last reached: the addresses of their nodes, and those of their logits. */
+export const reachedNodes = memory.data(MOST_TREES * 4, 16);
 export const reached = memory.data(MOST_TREES * 4, 16);
 
 // @inline
-export function descend(node: usize, codes: usize): usize {
+function descend(node: usize, codes: usize): usize {
   const code = load<u32>(codes + load<usize>(node, 4 * NodeField.Column));
   const second = code - load<u32>(node) <= load<u32>(node, 4 * NodeField.Span);
   return node + load<isize>(node, 4 * NodeField.Jump) + <usize>second * NODE_BYTES;
@@ -47,16 +46,19 @@ export function descend(node: usize, codes: usize): usize {
 
 /** Takes all the trees down two levels at a time, so that few steps wait for the one before. Adds their leaves to `out`. */
 export function addTrees(out: Table, forest: Forest, codes: usize): void {
-  const end = reached + ((<usize>forest.trees) << 2),
+  const bytes = (<usize>forest.trees) << 2,
+    end = reached + bytes,
     stride = forest.leaves.stride;
-  for (let at = reached, root = forest.nodes.data; at < end; at += 4, root += TREE_NODES * NODE_BYTES) {
-    store<usize>(at, descend(descend(root, codes), codes));
+  for (let at: usize = 0, root = forest.nodes.data; at < bytes; at += 4, root += TREE_NODES * NODE_BYTES) {
+    store<usize>(at, descend(descend(root, codes), codes), reachedNodes);
   }
   for (let level = 2; level < forest.depth; level += 2) {
-    for (let at = reached; at < end; at += 4) store<usize>(at, descend(descend(load<usize>(at), codes), codes));
+    for (let at: usize = 0; at < bytes; at += 4) {
+      store<usize>(at, descend(descend(load<usize>(at, reachedNodes), codes), codes), reachedNodes);
+    }
   }
-  for (let at = reached, leaves = forest.leaves.data; at < end; at += 4, leaves += stride * TREE_LEAVES) {
-    store<usize>(at, leaves + load<usize>(load<usize>(at)) * stride);
+  for (let at: usize = 0, leaves = forest.leaves.data; at < bytes; at += 4, leaves += stride * TREE_LEAVES) {
+    store<usize>(at, leaves + load<usize>(load<usize>(at, reachedNodes)) * stride, reached);
   }
   for (let offset: usize = 0; offset < stride; offset += 16) {
     let sum = v128.load(out.data + offset);
@@ -65,14 +67,28 @@ export function addTrees(out: Table, forest: Forest, codes: usize): void {
   }
 }
 
-/** Takes `count` rows down one tree, which stays in the first-level cache. Leaves each row's leaf node at `out`. */
-export function routeRows(out: usize, count: i32, rows: usize, stride: usize, forest: Forest, tree: i32): void {
-  const end = out + ((<usize>count) << 2),
-    root = forest.nodes.row(tree * TREE_NODES);
-  for (let at = out, row = rows; at < end; at += 4, row += stride) store<usize>(at, descend(descend(root, row), row));
-  for (let level = 2; level < forest.depth; level += 2) {
-    for (let at = out, row = rows; at < end; at += 4, row += stride) {
-      store<usize>(at, descend(descend(load<usize>(at), row), row));
+/** The rows that go down a tree together, so that few steps wait for the one before. */
+const ROUTED_ROWS = 64;
+const routed = memory.data(ROUTED_ROWS * 4, 16);
+
+/** Takes the first `count` rows of the codes down one tree. Leaves each one's leaf in byte `column` of its row of `out`. */
+export function routeRows(out: Table, column: i32, codes: Table, count: i32, forest: Forest, tree: i32): void {
+  const root = forest.nodes.row(tree * TREE_NODES),
+    stride = codes.stride,
+    outStride = out.stride;
+  for (let from = 0; from < count; from += ROUTED_ROWS) {
+    const end = routed + ((<usize>min(ROUTED_ROWS, count - from)) << 2),
+      rows = codes.row(from);
+    for (let at = routed, row = rows; at < end; at += 4, row += stride) {
+      store<usize>(at, descend(descend(root, row), row));
+    }
+    for (let level = 2; level < forest.depth; level += 2) {
+      for (let at = routed, row = rows; at < end; at += 4, row += stride) {
+        store<usize>(at, descend(descend(load<usize>(at), row), row));
+      }
+    }
+    for (let at = routed, place = out.row(from) + column; at < end; at += 4, place += outStride) {
+      store<u8>(place, load<u32>(load<usize>(at)));
     }
   }
 }

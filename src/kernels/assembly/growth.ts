@@ -1,9 +1,9 @@
 // The steps of growing one tree on the window's residuals, which the host strings together.
-import { Forest, LeafField, NODE_BYTES, NodeField, ROUTED_ROWS, routeRows, TREE_LEAVES, TREE_NODES } from './forest';
-import { addScaled, dot } from './linear';
-import { Pull, pullOfLabel } from './log-loss';
+import { Forest, LeafField, NODE_BYTES, NodeField, TREE_LEAVES, TREE_NODES } from './forest';
+import { addScaled } from './linear';
+import { Pull, pullOfFour, pullOfLabel } from './log-loss';
 import { unitDraw } from './sampling';
-import { splat, sumLanes } from './simd';
+import { addProduct, splat, sumEach, sumLanes } from './simd';
 import { Table } from './table';
 import { Window } from './window';
 
@@ -34,13 +34,15 @@ export class Growth {
   columns: Table;
   /** A row of factors for each fold, then one that averages their curvatures. */
   folds: Table;
-  /** The sampled rows, and for each its folded slopes and curvature. */
+  /** The addresses of the sampled rows' bins, and for each its folded slopes and curvature. */
   sample: Table;
   pulls: Table;
   sampleSize: i32;
-  /** One row's pulls by output, and for each node the sums of its rows' slopes and curvatures, in two rows. */
-  pull: Table;
+  /** Two rows, of slopes and of curvatures by output: for each row of the window, and summed for each node. */
+  rowPulls: Table;
   sums: Table;
+  /** Room for MOST_HISTOGRAMS of them. It is zero between trees. */
+  histograms: Table;
   draws: u32;
 
   @inline draw(): f32 {
@@ -48,13 +50,62 @@ export class Growth {
   }
 }
 
+const four = memory.data(32, 16);
+const leafSums = memory.data(TREE_LEAVES * 4, 16);
+
 // @inline
-function pullOfRow(growth: Growth, row: i32): void {
+function doubtOf(growth: Growth, held: i32): f32 {
+  return held < 0 ? 0 : growth.doubts.get(0, held);
+}
+
+/** Two classes have one logit, so four rows fill a vector. */
+function pullByFours(growth: Growth): void {
   const window = growth.window,
-    held = window.labels.getInt(0, row),
-    label = select(~held, held, held < 0);
-  const doubt: f32 = held < 0 ? 0 : growth.doubts.get(0, label);
-  pullOfLabel(growth.pull, window.logits.row(row), label, doubt, window.weights.get(0, row));
+    doubts = v128.load(growth.doubts.data);
+  for (let row = 0; row < window.size; row += 4) {
+    const held = v128.load(window.labels.data + 4 * row),
+      isTrusted = i32x4.shr_s(held, 31),
+      at = window.logits.row(row),
+      out = growth.rowPulls.row(2 * row);
+    const doubt = v128.bitselect(
+      f32x4.shuffle(doubts, doubts, 0, 0, 0, 0),
+      f32x4.shuffle(doubts, doubts, 1, 1, 1, 1),
+      i32x4.eq(held, i32x4.splat(0)),
+    );
+    const logits = f32x4(load<f32>(at), load<f32>(at, 16), load<f32>(at, 32), load<f32>(at, 48));
+    const weights = v128.load(window.weights.data + 4 * row);
+    pullOfFour(four, logits, v128.xor(held, isTrusted), v128.andnot(doubt, isTrusted), weights);
+    for (let i: usize = 0; i < 4; i++) {
+      v128.store(out + 32 * i, v128.load32_zero(four + 4 * i));
+      v128.store(out + 32 * i, v128.load32_zero(four + 4 * i, 16), 16);
+    }
+  }
+}
+
+function pullByRows(growth: Growth): void {
+  const window = growth.window;
+  for (let row = 0; row < window.size; row++) {
+    const held = window.labels.getInt(0, row),
+      weight = window.weights.get(0, row);
+    pullOfLabel(growth.rowPulls, 2 * row, window.logits.row(row), max(held, ~held), doubtOf(growth, held), weight);
+  }
+}
+
+// @inline
+function fold(folds: Table, slopes: usize): v128 {
+  const stride = folds.stride;
+  let a = splat(0),
+    b = a,
+    c = a,
+    d = a;
+  for (let at = folds.data, end = at + stride; at < end; at += 16, slopes += 16) {
+    const slope = v128.load(slopes);
+    a = addProduct(a, slope, v128.load(at));
+    b = addProduct(b, slope, v128.load(at + stride));
+    c = addProduct(c, slope, v128.load(at + 2 * stride));
+    d = addProduct(d, v128.load(slopes + stride * Pull.Curvature), v128.load(at + 3 * stride));
+  }
+  return sumEach(a, b, c, d);
 }
 
 // @inline
@@ -67,31 +118,28 @@ export function sampleRows(growth: Growth): void {
   const size = growth.window.size,
     folds = growth.folds,
     pulls = growth.pulls.data,
-    slopes = growth.pull.row(Pull.Slope);
+    isPair = folds.columns === 1;
+  if (isPair) pullByFours(growth);
+  else pullByRows(growth);
   let total: f32 = 1e-20;
-  for (let row = 0; row < size; row++) {
-    pullOfRow(growth, row);
-    const pull =
-      folds.columns === 1
-        ? f32x4(load<f32>(slopes), 0, 0, growth.pull.get(Pull.Curvature, 0))
-        : f32x4(
-            dot(folds.row(0), slopes, folds.stride),
-            dot(folds.row(1), slopes, folds.stride),
-            dot(folds.row(2), slopes, folds.stride),
-            dot(folds.row(3), growth.pull.row(Pull.Curvature), folds.stride),
-          );
+  for (let row = 0, at = growth.rowPulls.data; row < size; row++, at += folds.stride * 2) {
+    const pull = isPair ? f32x4.shuffle(v128.load(at), v128.load(at, 16), 0, 1, 2, 4) : fold(folds, at);
     v128.store(pulls + ((<usize>row) << 4), pull);
     total += lengthOf(pull);
   }
   const gain = min(growth.tuning.sampleRows / total, 1 / growth.tuning.surePull);
+  const bins = growth.window.bins,
+    sample = growth.sample.data,
+    draws = growth.draws;
   let count = 0;
-  for (let row = 0; row < size; row++) {
+  for (let row = 0, at = bins.data, stride = bins.stride; row < size; row++, at += stride) {
     const pull = v128.load(pulls + ((<usize>row) << 4)),
       chance = f32x4.pmin(splat(gain * lengthOf(pull) + 1e-12), splat(1));
-    growth.sample.setInt(0, count, row);
+    store<usize>(sample + 4 * count, at);
     v128.store(pulls + ((<usize>count) << 4), f32x4.div(pull, chance));
-    count += <i32>(growth.draw() < f32x4.extract_lane(chance, 0));
+    count += <i32>(unitDraw(draws + row) < f32x4.extract_lane(chance, 0));
   }
+  growth.draws += size;
   growth.sampleSize = count;
 }
 
@@ -108,28 +156,30 @@ function stepFrom(growth: Growth, node: i32, parent: usize): void {
   }
 }
 
-/** Gives a sapling's leaves their first values from the whole window, and adds those to the window's logits. */
-export function fitLeaves(growth: Growth, tree: i32, nodes: i32): void {
+/**
+ * Gives a sapling's leaves their first values from the whole window, and adds those to the window's logits. Byte `column`
+ * of each row's places holds its leaf.
+ */
+export function fitLeaves(growth: Growth, tree: i32, nodes: i32, column: i32): void {
   const window = growth.window,
+    size = window.size,
     sums = growth.sums,
     leaves = growth.saplings.leaves,
     root = growth.saplings.nodes.row(tree * TREE_NODES),
-    pair = sums.stride * 2,
-    cover = sums.columns + LeafField.Cover;
-  // The sample has served, and now takes each row's leaf node.
-  for (let row = 0; row < window.size; row += ROUTED_ROWS) {
-    const count = min(ROUTED_ROWS, window.size - row);
-    routeRows(growth.sample.data + 4 * row, count, window.codes.row(row), window.codes.stride, growth.saplings, tree);
+    stride = sums.stride,
+    pair = stride * 2,
+    places = window.places.data + column,
+    step = window.places.stride;
+  for (let node = 0, at = root; node < nodes; node++, at += NODE_BYTES) {
+    if (load<i32>(at, 4 * NodeField.Jump) < 0) store<usize>(leafSums + 4 * load<i32>(at), sums.row(2 * node));
   }
   memory.fill(sums.data, 0, pair * nodes);
-  for (let row = 0; row < window.size; row++) {
-    pullOfRow(growth, row);
-    addScaled(
-      sums.data + ((<usize>growth.sample.getInt(0, row) - root) / NODE_BYTES) * pair,
-      growth.pull.data,
-      1,
-      pair,
-    );
+  for (let row = 0, place = places, pull = growth.rowPulls.data; row < size; row++, place += step) {
+    const leaf = <usize>load<u8>(place);
+    for (let at = load<usize>(leaf << 2, leafSums), end = at + pair; at < end; at += 32, pull += 32) {
+      v128.store(at, f32x4.add(v128.load(at), v128.load(pull)));
+      v128.store(at, f32x4.add(v128.load(at, 16), v128.load(pull, 16)), 16);
+    }
   }
   for (let node = nodes - 1; node >= 0; node--) {
     const child = node + load<i32>(root + node * NODE_BYTES, 4 * NodeField.Jump) / NODE_BYTES;
@@ -145,10 +195,16 @@ export function fitLeaves(growth: Growth, tree: i32, nodes: i32): void {
     addScaled(leaves.row(leaf), sums.row(2 * node), growth.tuning.step, sums.stride);
     leaves.set(leaf, sums.columns + LeafField.Variance, growth.tuning.leafVariance);
   }
-  for (let row = 0; row < window.size; row++) {
-    const node = (growth.sample.getInt(0, row) - <i32>root) / NODE_BYTES;
-    const leaf = tree * TREE_LEAVES + load<i32>(growth.sample.getInt(0, row));
-    addScaled(window.logits.row(row), sums.row(2 * node), growth.tuning.step, sums.stride);
-    leaves.set(leaf, cover, leaves.get(leaf, cover) + window.weights.get(0, row));
+  const covers = leaves.row(tree * TREE_LEAVES) + 4 * (sums.columns + LeafField.Cover),
+    leafStride = leaves.stride,
+    weights = window.weights.data,
+    share = splat(growth.tuning.step);
+  for (let row = 0, place = places, logits = window.logits.data; row < size; row++, place += step) {
+    const leaf = <usize>load<u8>(place),
+      cover = covers + leaf * leafStride;
+    for (let at = load<usize>(leaf << 2, leafSums), end = at + stride; at < end; at += 16, logits += 16) {
+      v128.store(logits, addProduct(v128.load(logits), share, v128.load(at)));
+    }
+    store<f32>(cover, load<f32>(cover) + load<f32>(weights + 4 * row));
   }
 }

@@ -6,6 +6,7 @@ export { judgeRow, learnRow, predictRow, rehearseRow, runRow, scoreRow } from '.
 export { decide } from './decision';
 export { batchCurvatures, batchGradients, batchTrace, nesterovStep, preconditionHead } from './descent';
 export { bindFast } from './fast';
+export { routeRows } from './forest';
 export { fitLeaves, sampleRows } from './growth';
 export { indexKeys } from './key-table';
 export { scoreOfKey } from './keyed';
@@ -19,6 +20,7 @@ export { sortDistinct } from './sorting';
 export { bindSparse } from './sparse';
 export { splitTree } from './splits';
 export { heapBase } from './table';
+export { bindTail } from './tail';
 export { bindText } from './text';
 export { bindTrees } from './trees';
 export { prepareRows } from './window';

@@ -1,3 +1,4 @@
+import { prefetch } from './prefetch';
 import { Table } from './table';
 
 /** The columns of a slot. `Next` is the next slot of its bucket, plus one; `Seen` is a float. */
@@ -27,6 +28,7 @@ export const ENTRIES_A_ROW = 8192;
 /** What is left of a key's counts each time that the hand passes it. */
 const AGEING: f32 = 0.8;
 const CANDIDATES = 4;
+const PREFETCHED = 64;
 
 /**
  * Weights by hashed key and class. A key has entries only for the classes that it has met or been mistaken for, so
@@ -65,15 +67,45 @@ export class KeyTable {
   }
 }
 
-/** The address of the key's slot, or 0. */
-// @inline
-export function findKey(table: KeyTable, key: i32): usize {
-  for (let next = load<i32>(table.bucket(key)); next !== 0; ) {
-    const slot = table.slot(next - 1);
-    if (load<i32>(slot) === key) return slot;
-    next = load<i32>(slot, 4 * SlotField.Next);
+/** What `findKeys` gives for a key that the table lacks: a slot of zeros. */
+export const NO_SLOT = memory.data(16, 16);
+/** Pairs of the address of a slot to try, and the byte of its key in the list. */
+const tries = memory.data(KEYS_A_ROW * 8 + 8, 16);
+
+/** Stores the address of each key's slot. It takes one step along every bucket before the next along any. */
+export function findKeys(table: KeyTable, keys: usize, count: i32, out: usize): void {
+  const buckets = table.buckets.data,
+    mask = table.buckets.columns - 1,
+    slots = table.slots.data - 16,
+    bytes = (<usize>count) << 2;
+  let end = tries;
+  for (let at: usize = 0; at < bytes; at += 4) {
+    store<u32>(out + at, load<u32>(buckets + ((load<i32>(keys + at) & mask) << 2)));
   }
-  return 0;
+  for (let at: usize = 0; at < bytes; at += 4) {
+    end = queue(end, slots, load<u32>(out + at), at);
+    store<usize>(out + at, NO_SLOT);
+  }
+  while (end > tries) {
+    const last = end;
+    end = tries;
+    prefetch(tries, last, 8);
+    for (let from = tries; from < last; from += 8) {
+      const slot = load<usize>(from),
+        at = load<usize>(from, 4),
+        isOther = <u32>(load<i32>(slot) !== load<i32>(keys + at));
+      store<usize>(out + at, select(NO_SLOT, slot, isOther));
+      end = queue(end, slots, load<u32>(slot, 4 * SlotField.Next) * isOther, at);
+    }
+  }
+}
+
+/** Adds the address of a slot or entry and a key's byte to a list, unless `index` is 0. Returns the list's new end. */
+// @inline
+export function queue(end: usize, first: usize, index: u32, key: usize): usize {
+  store<usize>(end, first + (index << 4));
+  store<usize>(end, key, 4);
+  return end + ((<usize>(index !== 0)) << 3);
 }
 
 function link(table: KeyTable, index: i32): void {
@@ -137,15 +169,29 @@ function removeKey(table: KeyTable, index: i32): void {
   link(table, index);
 }
 
-/** Drops keys until the table is within its limits. */
-export function trimKeys(table: KeyTable): void {
+const ahead = memory.data(2 * PREFETCHED * 4, 16);
+
+/** Starts to load what dropping the keys just past the hand will read. */
+function prefetchPastHand(table: KeyTable, count: i32): void {
+  let end = ahead;
+  for (let index = table.hand + 1, last = min(table.size, index + min(count, PREFETCHED)); index < last; index++) {
+    store<usize>(end, table.bucket(load<i32>(table.slot(index))));
+    store<usize>(end, table.entry(load<u32>(table.slot(index), 4 * SlotField.FirstEntry)), 4);
+    end += 8;
+  }
+  prefetch(ahead, end, 4);
+}
+
+/** Drops keys until the table is within its limits. One that has been seen no more than `once` goes with no contest. */
+export function trimKeys(table: KeyTable, once: f32): void {
+  prefetchPastHand(table, table.size - table.mostKeys);
   while (table.size > table.mostKeys || table.entriesInUse > table.mostEntries) {
     let rarest = 0,
       least = f32.POSITIVE_INFINITY;
-    for (let i = 0; i < CANDIDATES; i++) {
+    for (let i = 0; i < CANDIDATES && least > once; i++) {
       table.hand = table.hand + 1 < table.size ? table.hand + 1 : 0;
       const seen = load<f32>(table.slot(table.hand), 4 * SlotField.Seen);
-      ageKey(table, table.slot(table.hand), AGEING);
+      if (seen > once) ageKey(table, table.slot(table.hand), AGEING);
       if (seen >= least) continue;
       least = seen;
       rarest = table.hand;

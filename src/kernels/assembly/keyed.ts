@@ -6,21 +6,42 @@ import {
   CLASS_BITS,
   ENTRIES_A_ROW,
   EntryField,
-  findKey,
+  findKeys,
   KEYS_A_ROW,
   KeyTable,
+  NO_SLOT,
+  queue,
   SlotField,
   trimKeys,
 } from './key-table';
 import { Lesson } from './lesson';
 import { Pull, pullOfLabel } from './log-loss';
-import { addProduct, roughLog, splat } from './simd';
+import { prefetch } from './prefetch';
+import { unitDraw } from './sampling';
+import { addProduct, roughLogs, splat, sumLanes } from './simd';
 import { Table } from './table';
 
 /** A keyed head's lanes. */
 export const enum KeyedLane {
   Weights,
   Counts,
+}
+
+/** The rows of `found`. `Counted` is the factor on a key's counts, and `Wanted` how many wanted classes it has entries for. */
+export const enum FoundRow {
+  Key,
+  Slot,
+  Value,
+  Counted,
+  Wanted,
+}
+
+/** What learning puts in a class's row of `sums`: a unit step's slope and curvature, the count to add, and 1 if it is wanted. */
+const enum Step {
+  Slope = 0,
+  Curvature = 4,
+  Count = 8,
+  IsWanted = 12,
 }
 
 @unmanaged
@@ -37,6 +58,9 @@ export class KeyedTuning {
   /** Every key's value; or 0, to weigh keys by their rarity and give each row a length of about 1. */
   keyValue: f32;
   priorLength: f32;
+  /** A full table takes the new keys of this share of the rows, and of more as they surprise it. */
+  leastAdmitted: f32;
+  admittedPerSurprise: f32;
 }
 
 /**
@@ -50,20 +74,23 @@ export class Keyed extends Head {
   /** The weight of the rows learned, by class, within the head's memory. */
   mass: Table;
   totalMass: f32;
-  /** A row for each class: the first three fields of its entries, summed over the row's keys, and a mark. */
+  /** A row for each class: the first three fields of its entries, summed over the row's keys. */
   sums: Table;
   logits: Table;
   pulls: Table;
   /** The classes that must have an entry. */
   wanted: Table;
-  /** The row's distinct keys: for each, the key, its slot's address and its value. */
+  /** A column for each of the row's distinct keys. */
   found: Table;
+  /** Their entries, as pairs of an address and the byte of its key's column. */
+  met: Table;
+  metEnd: usize;
   keyCount: i32;
   scale: f32;
 }
 
 const BIAS_KEY = 0x5bd1e995;
-const MARK = 12;
+const CLASS_MASK = (1 << CLASS_BITS) - 1;
 const distinct = memory.data(KEYS_A_ROW * 8, 16);
 
 /** Starts a row of at most `most` keys, and returns the mask for `takeKey`. */
@@ -85,20 +112,7 @@ export function takeKey(head: Keyed, key: i32, mask: i32): void {
     place = (place + 1) & mask;
   }
   store<i32>(distinct + (place << 2), key);
-  store<i32>(head.found.data + (head.keyCount++ << 4), key);
-}
-
-// @inline
-function valueOf(head: Keyed, slot: usize): f32 {
-  if (head.tuning.keyValue > 0) return 1;
-  const seen: f32 = slot ? load<f32>(slot, 4 * SlotField.Seen) : 0;
-  const ratio = (head.totalMass + 1) / (seen + 1);
-  return sqrt<f32>(1 + roughLog(select<f32>(ratio, 1, ratio > 1)));
-}
-
-// @inline
-function overCount(head: Keyed, slot: usize): f32 {
-  return 1 / sqrt(load<f32>(slot, 4 * SlotField.Seen) + head.tuning.priorCount);
+  store<i32>(head.found.data + (head.keyCount++ << 2), key);
 }
 
 // @inline
@@ -109,39 +123,73 @@ function overShare(head: Keyed, c: i32): f32 {
 /** Looks the keys up and gives them their values, which `scale` is yet to multiply. */
 function weighKeys(head: Keyed): void {
   const tuning = head.tuning,
-    isFixed = tuning.keyValue > 0;
-  let length = tuning.priorLength;
-  for (let at = head.found.data, end = head.found.data + (head.keyCount << 4); at < end; at += 16) {
-    const slot = findKey(head.table, load<i32>(at));
-    const value = valueOf(head, slot);
-    store<usize>(at, slot, 4);
-    store<f32>(at, value, 8);
-    if (slot) length += value * value;
+    isFixed = tuning.keyValue > 0,
+    found = head.found,
+    slots = found.row(FoundRow.Slot),
+    values = found.row(FoundRow.Value),
+    counted = found.row(FoundRow.Counted),
+    bytes = (<usize>head.keyCount) << 2;
+  const one = splat(1),
+    total = splat(head.totalMass + 1),
+    priorCount = splat(tuning.priorCount),
+    none = i32x4.splat(<i32>NO_SLOT);
+  v128.store(slots + ((bytes - 4) & ~15), none);
+  findKeys(head.table, found.data, head.keyCount, slots);
+  let length = splat(0);
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const four = slots + at,
+      seen = f32x4(seenOf(four), seenOf(four + 4), seenOf(four + 8), seenOf(four + 12));
+    let value = one;
+    if (!isFixed)
+      value = f32x4.sqrt(f32x4.add(one, roughLogs(f32x4.pmax(f32x4.div(total, f32x4.add(seen, one)), one))));
+    v128.store(values + at, value);
+    v128.store(counted + at, f32x4.div(value, f32x4.sqrt(f32x4.add(seen, priorCount))));
+    length = addProduct(length, value, v128.andnot(value, i32x4.eq(v128.load(four), none)));
   }
-  head.scale = isFixed ? tuning.keyValue : 1 / sqrt(length);
-  store<f32>(head.found.data, tuning.biasValue / head.scale, 8);
+  head.scale = isFixed ? tuning.keyValue : 1 / sqrt(tuning.priorLength + sumLanes(length));
+  store<f32>(values, tuning.biasValue / head.scale);
+  store<f32>(counted, 0);
+}
+
+// @inline
+function seenOf(found: usize): f32 {
+  return load<f32>(load<usize>(found), 4 * SlotField.Seen);
+}
+
+/** Walks all the keys' lists abreast, as `findKeys` does, and notes each entry for learning. */
+function sumEntries(head: Keyed): void {
+  const found = head.found,
+    slots = found.row(FoundRow.Slot),
+    values = found.row(FoundRow.Value),
+    counted = found.row(FoundRow.Counted),
+    entries = head.table.entries.data,
+    sums = head.sums.data;
+  let end = head.met.data;
+  for (let key: usize = 0, bytes = (<usize>head.keyCount) << 2; key < bytes; key += 4) {
+    end = queue(end, entries, load<u32>(load<usize>(slots + key), 4 * SlotField.FirstEntry), key);
+  }
+  for (let at = head.met.data; at < end; ) {
+    prefetch(at, end, 8);
+    for (const last = end; at < last; at += 8) {
+      const entry = load<usize>(at),
+        key = load<usize>(at, 4),
+        link = load<u32>(entry, 4 * EntryField.Link),
+        sum = sums + ((link & CLASS_MASK) << 4),
+        value = load<f32>(values + key);
+      const factors = f32x4(value, load<f32>(counted + key), value * value, 0);
+      v128.store(sum, addProduct(v128.load(sum), factors, v128.and(v128.load(entry), i32x4(-1, -1, -1, 0))));
+      end = queue(end, entries, link >> CLASS_BITS, key);
+    }
+  }
+  head.metEnd = end;
 }
 
 export function scoreKeys(head: Keyed, scores: Table): void {
-  const table = head.table,
-    sums = head.sums,
+  const sums = head.sums,
     classes = sums.rows;
   weighKeys(head);
   for (let c = 0; c < classes; c++) v128.store(sums.row(c), splat(0));
-  for (let at = head.found.data, end = head.found.data + (head.keyCount << 4); at < end; at += 16) {
-    const slot = load<usize>(at, 4),
-      value = load<f32>(at, 8);
-    if (slot === 0) continue;
-    const counted: f32 = at === head.found.data ? 0 : value * overCount(head, slot);
-    const factors = f32x4(value, counted, value * value, 0);
-    for (let next = load<u32>(slot, 4 * SlotField.FirstEntry); next !== 0; ) {
-      const entry = table.entry(next),
-        link = load<u32>(entry, 4 * EntryField.Link);
-      const sum = sums.data + ((link & ((1 << CLASS_BITS) - 1)) << 4);
-      v128.store(sum, addProduct(v128.load(sum), factors, v128.and(v128.load(entry), i32x4(-1, -1, -1, 0))));
-      next = link >> CLASS_BITS;
-    }
-  }
+  sumEntries(head);
   for (let c = 0; c < classes; c++) {
     const logit = head.scale * sums.get(c, EntryField.Weight);
     const counts = head.scale * sums.get(c, EntryField.Root) * overShare(head, c);
@@ -160,32 +208,41 @@ export function scoreKeys(head: Keyed, scores: Table): void {
 
 /** What one of the keys last scored gave a class, over both lanes with these weights. */
 export function scoreOfKey(head: Keyed, key: i32, c: i32, forWeights: f32, forCounts: f32): f32 {
-  const slot = findKey(head.table, key);
-  for (let next: u32 = slot ? load<u32>(slot, 4 * SlotField.FirstEntry) : 0; next !== 0; ) {
-    const entry = head.table.entry(next),
-      link = load<u32>(entry, 4 * EntryField.Link);
+  const found = head.found;
+  let column = 0;
+  while (column < head.keyCount && found.getInt(FoundRow.Key, column) !== key) column++;
+  if (column === head.keyCount) return 0;
+  const entry = entryOf(head.table, found.getInt(FoundRow.Slot, column), c);
+  if (!entry) return 0;
+  const counts = load<f32>(entry, 4 * EntryField.Root) * found.get(FoundRow.Counted, column) * overShare(head, c);
+  return head.scale * (forWeights * found.get(FoundRow.Value, column) * load<f32>(entry) + forCounts * counts);
+}
+
+/** The address of a key's entry for a class, or 0. */
+// @inline
+function entryOf(table: KeyTable, slot: usize, c: i32): usize {
+  for (let next = load<u32>(slot, 4 * SlotField.FirstEntry); next !== 0; ) {
+    const link = load<u32>(table.entry(next), 4 * EntryField.Link);
+    if ((link & CLASS_MASK) === c) return table.entry(next);
     next = link >> CLASS_BITS;
-    if ((link & ((1 << CLASS_BITS) - 1)) !== c) continue;
-    const counts = load<f32>(entry, 4 * EntryField.Root) * overCount(head, slot) * overShare(head, c);
-    return head.scale * valueOf(head, slot) * (forWeights * load<f32>(entry) + forCounts * counts);
   }
   return 0;
 }
 
-/** Turns each class's slope and curvature into those of a unit step, and returns how many classes are `wanted`. */
+/** Sets each class's Step, and returns how many classes are `wanted`. */
 function planSteps(head: Keyed, lesson: Lesson): i32 {
   const tuning = head.tuning,
     pulls = head.pulls,
     classes = pulls.columns;
+  const values = head.found.row(FoundRow.Value);
   let length: f32 = 0;
-  for (let at = head.found.data + 16, end = head.found.data + (head.keyCount << 4); at < end; at += 16) {
-    length += load<f32>(at, 8) * load<f32>(at, 8);
-  }
+  for (let at = values + 4, end = values + (head.keyCount << 2); at < end; at += 4)
+    length += load<f32>(at) * load<f32>(at);
   // The new keys now count towards the row's length, as they will when it comes again.
   if (tuning.keyValue === 0) head.scale = min(head.scale, 1 / sqrt(length + tuning.priorLength));
-  const bias = load<f32>(head.found.data, 8),
+  const bias = load<f32>(values),
     variance = tuning.variance * head.scale * head.scale;
-  pullOfLabel(pulls, head.logits.data, lesson.label, lesson.doubt, lesson.weight);
+  pullOfLabel(pulls, 0, head.logits.data, lesson.label, lesson.doubt, lesson.weight);
   let wanted = 0;
   for (let c = 0; c < classes; c++) {
     const slope = pulls.get(Pull.Slope, c);
@@ -193,25 +250,68 @@ function planSteps(head: Keyed, lesson: Lesson): i32 {
     const curvature = pulls.get(Pull.Curvature, c) * <f32>(classes === 2 ? 2 : 1);
     const left = abs(length + bias * bias - head.sums.get(c, EntryField.Spent));
     const gain = variance / (1 + curvature * variance * left);
-    pulls.set(Pull.Slope, c, (gain * slope) / head.scale);
-    pulls.set(Pull.Curvature, c, gain * curvature);
-    store<usize>(head.sums.row(c), 0, MARK);
-    if (c === lesson.label || abs(slope) > tuning.entrySlope * lesson.weight) head.wanted.setInt(0, wanted++, c);
+    const isLabel = <i32>(c === lesson.label),
+      isWanted = isLabel | <i32>(abs(slope) > tuning.entrySlope * lesson.weight),
+      step = head.sums.row(c);
+    store<f32>(step, (gain * slope) / head.scale, Step.Slope);
+    store<f32>(step, gain * curvature, Step.Curvature);
+    store<f32>(step, <f32>isLabel * lesson.weight, Step.Count);
+    store<i32>(step, isWanted, Step.IsWanted);
+    head.wanted.setInt(0, wanted, c);
+    wanted += isWanted;
   }
   return wanted;
 }
 
 // @inline
-function stepEntry(head: Keyed, entry: usize, c: i32, value: f32, lesson: Lesson): void {
-  const left: f32 = 1 - load<f32>(entry, 4 * EntryField.Spent),
-    moved = left * value;
-  store<f32>(entry, load<f32>(entry) + moved * head.pulls.get(Pull.Slope, c));
-  const after = left * (1 - moved * value * head.pulls.get(Pull.Curvature, c)),
-    least = head.tuning.leastVariance;
-  store<f32>(entry, 1 - select(after, least, after > least), 4 * EntryField.Spent);
-  if (c !== lesson.label) return;
-  const root = load<f32>(entry, 4 * EntryField.Root);
-  store<f32>(entry, sqrt(root * root + lesson.weight), 4 * EntryField.Root);
+function stepEntry(entry: usize, step: usize, value: f32, mostSpent: v128): void {
+  const spent = load<f32>(entry, 4 * EntryField.Spent),
+    root = load<f32>(entry, 4 * EntryField.Root),
+    moved: f32 = (1 - spent) * value,
+    after = spent + moved * moved * load<f32>(step, Step.Curvature);
+  store<f32>(entry, load<f32>(entry) + moved * load<f32>(step, Step.Slope));
+  store<f32>(entry, sqrt(root * root + load<f32>(step, Step.Count)), 4 * EntryField.Root);
+  v128.store32_lane(entry, f32x4.pmin(splat(after), mostSpent), 0, 4 * EntryField.Spent);
+}
+
+/** Steps the entries that the row's keys have, and counts those of wanted classes. */
+function stepEntries(head: Keyed, mostSpent: v128): void {
+  const values = head.found.row(FoundRow.Value),
+    wanted = head.found.row(FoundRow.Wanted),
+    steps = head.sums.data;
+  for (let at = wanted, end = wanted + (head.keyCount << 2); at < end; at += 16) v128.store(at, splat(0));
+  for (let at = head.met.data, end = head.metEnd; at < end; at += 8) {
+    const entry = load<usize>(at),
+      key = load<usize>(at, 4),
+      step = steps + ((load<u32>(entry, 4 * EntryField.Link) & CLASS_MASK) << 4);
+    store<i32>(wanted + key, load<i32>(wanted + key) + load<i32>(step, Step.IsWanted));
+    stepEntry(entry, step, load<f32>(values + key), mostSpent);
+  }
+}
+
+/** Gives a key its slot and its entries for the wanted classes, where it lacks them. */
+function completeKey(head: Keyed, column: i32, wanted: i32, mostEntries: i32, mostSpent: v128): void {
+  const table = head.table,
+    found = head.found,
+    hasSome = found.getInt(FoundRow.Wanted, column) > 0;
+  let slot = <usize>found.getInt(FoundRow.Slot, column);
+  if (slot === NO_SLOT)
+    found.setInt(FoundRow.Slot, column, <i32>(slot = addKey(table, found.getInt(FoundRow.Key, column))));
+  for (let i = 0; i < wanted && table.entriesInUse < mostEntries; i++) {
+    const c = head.wanted.getInt(0, i);
+    if (hasSome && entryOf(table, slot, c)) continue;
+    stepEntry(addEntry(table, slot, c), head.sums.row(c), found.get(FoundRow.Value, column), mostSpent);
+  }
+}
+
+/** Most new keys never come again, and in a full table each one costs another its place. */
+function admitsKeys(head: Keyed, lesson: Lesson): bool {
+  const table = head.table,
+    tuning = head.tuning,
+    surprise = head.pulls.get(Pull.Slope, lesson.label) / lesson.weight;
+  if (table.size < table.mostKeys) return true;
+  const draw = unitDraw(reinterpret<u32>(head.totalMass) + table.hand);
+  return draw < tuning.leastAdmitted + tuning.admittedPerSurprise * surprise * surprise;
 }
 
 function countRow(head: Keyed, lesson: Lesson): void {
@@ -228,28 +328,25 @@ function countRow(head: Keyed, lesson: Lesson): void {
 export function learnKeys(head: Keyed, lesson: Lesson): bool {
   const table = head.table,
     wanted = planSteps(head, lesson),
-    mostEntries = table.entriesInUse + ENTRIES_A_ROW;
-  for (let at = head.found.data, end = head.found.data + (head.keyCount << 4); at < end; at += 16) {
-    let slot = load<usize>(at, 4);
-    if (slot === 0) slot = addKey(table, load<i32>(at));
-    const value = load<f32>(at, 8);
-    for (let next = load<u32>(slot, 4 * SlotField.FirstEntry); next !== 0; ) {
-      const entry = table.entry(next),
-        link = load<u32>(entry, 4 * EntryField.Link),
-        c = link & ((1 << CLASS_BITS) - 1);
-      stepEntry(head, entry, c, value, lesson);
-      store<usize>(head.sums.row(c), at, MARK);
-      next = link >> CLASS_BITS;
+    mostEntries = table.entriesInUse + ENTRIES_A_ROW,
+    mostSpent = splat(1 - head.tuning.leastVariance),
+    mostCount = head.tuning.mostCount,
+    slots = head.found.row(FoundRow.Slot),
+    present = head.found.row(FoundRow.Wanted),
+    weight = lesson.weight;
+  const admits = admitsKeys(head, lesson);
+  stepEntries(head, mostSpent);
+  for (let column = 0, count = head.keyCount; column < count; column++) {
+    if (load<i32>(present + 4 * column) < wanted) {
+      if (!admits && load<usize>(slots + 4 * column) === NO_SLOT) continue;
+      completeKey(head, column, wanted, mostEntries, mostSpent);
     }
-    for (let i = 0; i < wanted && table.entriesInUse < mostEntries; i++) {
-      const c = head.wanted.getInt(0, i);
-      if (load<usize>(head.sums.row(c), MARK) !== at) stepEntry(head, addEntry(table, slot, c), c, value, lesson);
-    }
-    const seen = load<f32>(slot, 4 * SlotField.Seen) + lesson.weight;
+    const slot = load<usize>(slots + 4 * column),
+      seen = load<f32>(slot, 4 * SlotField.Seen) + weight;
     store<f32>(slot, seen, 4 * SlotField.Seen);
-    if (seen > head.tuning.mostCount) ageKey(table, slot, (0.9 * head.tuning.mostCount) / seen);
+    if (seen > mostCount) ageKey(table, slot, (0.9 * mostCount) / seen);
   }
   countRow(head, lesson);
-  trimKeys(table);
+  trimKeys(table, weight);
   return table.needsRoom;
 }

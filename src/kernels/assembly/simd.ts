@@ -54,8 +54,13 @@ export function exp(x: v128): v128 {
   return i32x4.add(series, i32x4.shl(f32x4.add(power, splat(12582912)), 23));
 }
 
-/** The natural logarithm to within 0.06, read off the float's bits. */
+/** The natural logarithm to within 0.06, read off the floats' bits. */
+// @inline
+export function roughLogs(x: v128): v128 {
+  return f32x4.mul(f32x4.convert_i32x4_s(i32x4.sub(x, splat(1))), splat(0.69314718 / 8388608));
+}
+
 // @inline
 export function roughLog(x: f32): f32 {
-  return <f32>(reinterpret<i32>(x) - 0x3f800000) * <f32>(0.69314718 / 8388608);
+  return f32x4.extract_lane(roughLogs(splat(x)), 0);
 }

@@ -1,7 +1,7 @@
 import { Head } from './head';
 import { Lesson } from './lesson';
 import { addScaled } from './linear';
-import { splat } from './simd';
+import { addProduct, splat } from './simd';
 import { IntList } from './list';
 import { Table } from './table';
 
@@ -12,10 +12,9 @@ import { Table } from './table';
 @unmanaged
 export class Sparse extends Head {
   weights: Table;
-  /** The slots that are on, each of value 1. Without a list, slot i has the value of input `from` + i. */
-  list: IntList | null;
-  inputs: Table;
-  from: i32;
+  /** The slots that are on, and their values: 1 each, if there is no table of them. */
+  list: IntList;
+  values: Table | null;
   /** The head that it corrects, and which of that head's lanes. */
   base: Head;
   baseLane: i32;
@@ -23,27 +22,24 @@ export class Sparse extends Head {
   mostPrecision: f32;
   work: Table;
 
-  @inline get count(): i32 {
-    const list = this.list;
-    return list ? list.count : this.weights.rows;
-  }
-
-  @inline slot(i: i32): usize {
-    const list = this.list;
-    return this.weights.row(list ? list.values.getInt(0, i) : i);
-  }
-
   @inline value(i: i32): f32 {
-    return this.list ? 1 : this.inputs.get(0, this.from + i);
+    const values = this.values;
+    return values ? values.get(0, i) : 1;
   }
 }
 
 export function scoreSparse(head: Sparse, scores: Table): void {
   const work = head.work;
-  for (let at: usize = 0; at < work.stride; at += 16) v128.store(work.data + at, splat(0));
-  for (let i = 0, count = head.count; i < count; i++) {
-    const value = head.value(i);
-    if (value !== 0) addScaled(work.data, head.slot(i), value, work.stride);
+  const weights = head.weights.data,
+    stride = work.stride,
+    slots = head.list.values.data,
+    count = head.list.count;
+  for (let at: usize = 0; at < stride; at += 16) {
+    let sum = splat(0);
+    for (let i = 0; i < count; i++) {
+      sum = addProduct(sum, splat(head.value(i)), v128.load(weights + load<usize>(slots + 4 * i) * stride + at));
+    }
+    v128.store(work.data + at, sum);
   }
   for (let output = 0; output < scores.rows; output++) {
     scores.set(output, head.lane, scores.get(output, head.base.lane + head.baseLane) + work.get(0, output + 1));
@@ -51,7 +47,11 @@ export function scoreSparse(head: Sparse, scores: Table): void {
 }
 
 export function learnSparse(head: Sparse, scores: Table, lesson: Lesson): bool {
-  const count = head.count,
+  const count = head.list.count,
+    slots = head.list.values.data,
+    weights = head.weights.data,
+    stride = head.work.stride,
+    mostPrecision = head.mostPrecision,
     work = head.work,
     ridge = head.ridge;
   let moved = false;
@@ -63,15 +63,18 @@ export function learnSparse(head: Sparse, scores: Table, lesson: Lesson): bool {
   }
   if (!moved) return false;
   let variance: f32 = 1 / lesson.weight;
-  for (let i = 0; i < count; i++) variance += (head.value(i) * head.value(i)) / (ridge + load<f32>(head.slot(i)));
+  for (let i = 0; i < count; i++) {
+    const value = head.value(i);
+    variance += (value * value) / (ridge + load<f32>(weights + load<usize>(slots + 4 * i) * stride));
+  }
   const share: f32 = 1 / variance;
   for (let i = 0; i < count; i++) {
     const value = head.value(i),
-      slot = head.slot(i);
-    if (value === 0) continue;
-    const precision = load<f32>(slot);
-    addScaled(slot, work.data, (share * value) / (ridge + precision), work.stride);
-    store<f32>(slot, min<f32>(head.mostPrecision, precision + share * value * value));
+      slot = weights + load<usize>(slots + 4 * i) * stride,
+      precision = load<f32>(slot),
+      after = precision + share * value * value;
+    addScaled(slot, work.data, (share * value) / (ridge + precision), stride);
+    store<f32>(slot, after < mostPrecision ? after : mostPrecision);
   }
   return false;
 }

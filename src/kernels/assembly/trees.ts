@@ -64,7 +64,7 @@ function offerRow(head: Trees, lesson: Lesson, size: f32): void {
   head.usualPull += max(tuning.pullRate, <f32>(1 / head.rows)) * (size + 1e-9 - head.usualPull);
   const chance: f32 = window.size < window.capacity ? 1 : min<f32>(1, max(tuning.leastKept, size / head.usualPull));
   if (unitDraw(<u32>(<u64>head.rows)) >= chance) return;
-  keepRow(window, head.codes.row, lesson.trusted ? ~lesson.label : lesson.label, lesson.weight / chance);
+  keepRow(window, head.forest, head.codes.row, lesson.trusted ? ~lesson.label : lesson.label, lesson.weight / chance);
 }
 
 function learn(head: Trees, _scores: Table, lesson: Lesson): bool {
@@ -75,7 +75,7 @@ function learn(head: Trees, _scores: Table, lesson: Lesson): bool {
     outputs = pull.columns,
     end = reached + ((<usize>head.forest.trees) << 2);
   if (!lesson.trusted) head.doubts.set(0, lesson.label, lesson.doubt);
-  pullOfLabel(pull, head.logits.data, lesson.label, lesson.doubt, lesson.weight);
+  pullOfLabel(pull, 0, head.logits.data, lesson.label, lesson.doubt, lesson.weight);
   let curvature: f32 = 0;
   for (let output = 0; output < outputs; output++) {
     const own = head.logits.get(0, output) - head.bias.get(0, output);

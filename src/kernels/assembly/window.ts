@@ -1,5 +1,6 @@
-import { Forest, ROUTED_ROWS, routeRows, TREE_LEAVES } from './forest';
-import { addScaled, copy } from './linear';
+import { Forest, reachedNodes, TREE_LEAVES } from './forest';
+import { copy } from './linear';
+import { addProduct, splat } from './simd';
 import { Table } from './table';
 
 /** The bins of one column, in one byte. The last cut is never used, so that a search takes six steps. */
@@ -12,6 +13,8 @@ export class Window {
   /** One row each. A trusted label is held as its complement. */
   labels: Table;
   weights: Table;
+  /** For each row, a byte for each tree and then for each sapling: the leaf that it reaches. */
+  places: Table;
   size: i32;
   next: i32;
   /** The rows that it may hold. The host gives it room for them as it fills. */
@@ -25,11 +28,14 @@ export class Window {
   logits: Table;
 }
 
-const routed = memory.data(ROUTED_ROWS * 4, 16);
-
-export function keepRow(window: Window, codes: Table, label: i32, weight: f32): void {
-  const at = window.next;
+/** Takes in the row that `addTrees` last scored. */
+export function keepRow(window: Window, forest: Forest, codes: Table, label: i32, weight: f32): void {
+  const at = window.next,
+    places = window.places.row(at);
   copy(window.codes.row(at), codes.data, codes.stride);
+  for (let tree = 0; tree < forest.trees; tree++) {
+    store<u8>(places + tree, load<u32>(load<usize>(reachedNodes + 4 * tree)));
+  }
   window.labels.setInt(0, at, label);
   window.weights.set(0, at, weight);
   window.size = max(window.size, at + 1);
@@ -59,29 +65,28 @@ export function prepareRows(
   first: i32,
   share: f32,
 ): void {
-  const columns = window.codes.columns;
+  const columns = window.codes.columns,
+    leaves = forest.leaves,
+    stride = leaves.stride,
+    logits = window.logits;
   for (let row = from; row < to; row++) {
     const codes = window.codes.row(row),
-      bins = window.bins.row(row);
+      bins = window.bins.row(row),
+      places = window.places.row(row);
     for (let column = 0, cuts = window.cuts.data; column < columns; column++, cuts += 4 * BINS) {
       const code = load<u32>(codes + ((<usize>column) << 2)),
         count = window.cutCounts.getInt(0, column),
-        bin = rank(cuts, code);
+        bin = abs(count) > 1 ? rank(cuts, code) : <usize>(load<u32>(cuts) < code);
       const isRare = <i32>(count < 0) & <i32>(load<u32>(cuts + (bin << 2)) !== code);
       store<u8>(bins + column, select<usize>(-count, bin, isRare));
     }
-    copy(window.logits.row(row), bias.data, window.logits.stride);
-  }
-  const logits = window.logits,
-    leaves = forest.leaves;
-  for (let block = from; block < to; block += ROUTED_ROWS) {
-    const count = min(ROUTED_ROWS, to - block);
-    for (let tree = first; tree < forest.trees; tree++) {
-      routeRows(routed, count, window.codes.row(block), window.codes.stride, forest, tree);
-      const firstLeaf = leaves.row(tree * TREE_LEAVES);
-      for (let at = routed, end = at + 4 * count, out = logits.row(block); at < end; at += 4, out += logits.stride) {
-        addScaled(out, firstLeaf + load<usize>(load<usize>(at)) * leaves.stride, share, logits.stride);
+    for (let offset: usize = 0; offset < logits.stride; offset += 16) {
+      let sum = splat(0),
+        tree = leaves.row(first * TREE_LEAVES) + offset;
+      for (let at = places + first, end = places + forest.trees; at < end; at++, tree += stride * TREE_LEAVES) {
+        sum = f32x4.add(sum, v128.load(tree + <usize>load<u8>(at) * stride));
       }
+      v128.store(logits.row(row) + offset, addProduct(v128.load(bias.data + offset), splat(share), sum));
     }
   }
 }

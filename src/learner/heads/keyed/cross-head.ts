@@ -50,7 +50,7 @@ export class CrossHead extends KeyedHead<CrossesStruct> implements Head<Model, T
   handleEvent(): void {
     const { struct } = this;
     const { count, settlingRows, longestWait } = this.context.tuning.crossDraws;
-    this.store.makeRoom();
+    this.makeRoom();
     if (struct.rows < struct.due) return;
     const cross = this.#draw();
     if (cross.tests.length > 0) this.#setCrosses([...this.#crosses, cross].slice(-count));

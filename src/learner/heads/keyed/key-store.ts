@@ -59,6 +59,10 @@ export class KeyStore {
     this.struct = arena.struct(KeyTableStruct, { ...tables, mostKeys: MOST_KEYS, mostEntries: MOST_ENTRIES });
   }
 
+  get entryRoom(): number {
+    return this.#entries.rows;
+  }
+
   /** Leaves room for all that one row may add. */
   makeRoom(): void {
     const { size, entriesMade } = this.struct;

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import type { Table } from '../../../kernels/arena.ts';
 import {
+  FoundRow,
   KEYS_A_ROW,
   KeyedLane,
   type KeyedStruct,
@@ -38,7 +39,7 @@ export abstract class KeyedHead<Struct extends KeyedStruct> {
   readonly rests = true;
   protected readonly context: HeadContext;
   protected readonly store: KeyStore;
-  readonly #tables: Record<'mass' | 'sums' | 'logits' | 'pulls' | 'found', Table> & { wanted: Table<Int32Array> };
+  readonly #tables: Record<'mass' | 'sums' | 'logits' | 'pulls' | 'found' | 'met' | 'wanted', Table>;
 
   constructor(context: HeadContext, name: string, struct: Struct, own: Tuning['text']) {
     const { arena, tuning } = context;
@@ -56,8 +57,9 @@ export abstract class KeyedHead<Struct extends KeyedStruct> {
       sums: arena.floats(0, SIMD_WIDTH),
       logits: arena.floats(1, 0),
       pulls: arena.floats(countOf(Pull), 0),
-      found: arena.floats(0, SIMD_WIDTH),
-      wanted: arena.table(Int32Array, 1, 0),
+      found: arena.floats(countOf(FoundRow), 0),
+      met: arena.floats(1, 0),
+      wanted: arena.floats(1, 0),
     };
     const shared = { tuning: arena.constants(KeyedTuningStruct, constants), table: this.store.struct, ...this.#tables };
     link<KeyedStruct, keyof typeof shared>(struct, shared);
@@ -71,7 +73,7 @@ export abstract class KeyedHead<Struct extends KeyedStruct> {
     const classes = Math.max(2, this.context.classes.size);
     for (const table of [mass, logits, pulls, wanted]) table.reshape(table.rows, classes);
     sums.reshape(classes, SIMD_WIDTH);
-    if (this.inUse) this.#allocate();
+    if (this.inUse) this.makeRoom();
   }
 
   dropClass({ index }: LeavingClass): void {
@@ -112,13 +114,16 @@ export abstract class KeyedHead<Struct extends KeyedStruct> {
       'a class has a negative mass',
     );
     loadRow(this.#tables.mass, 0, classMasses);
-    if (this.inUse) this.#allocate();
     if (keys.hashes.length > 0) this.store.loadModel(keys, classMasses.length);
+    if (this.inUse) this.makeRoom();
     setFields<KeyedStruct, 'asleep' | 'totalMass'>(this.struct, { asleep, totalMass });
   }
 
-  #allocate(): void {
-    this.#tables.found.reshape(KEYS_A_ROW, SIMD_WIDTH);
+  /** For all that one row may add or read. */
+  protected makeRoom(): void {
+    const { found, met, sums } = this.#tables;
     this.store.makeRoom();
+    found.reshape(found.rows, KEYS_A_ROW);
+    met.reshape(1, 2 * (Math.min(this.store.entryRoom, KEYS_A_ROW * sums.rows) + 1));
   }
 }

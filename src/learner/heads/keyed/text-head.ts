@@ -28,7 +28,7 @@ export class TextHead extends KeyedHead<TextStruct> implements Head<Model, Keyed
   }
 
   handleEvent(): void {
-    this.store.makeRoom();
+    this.makeRoom();
   }
 
   explain(attribution: Attribution, laneWeights: readonly number[]): void {

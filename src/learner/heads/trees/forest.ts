@@ -1,14 +1,6 @@
 import * as v from 'valibot';
 import type { Arena, Table } from '../../../kernels/arena.ts';
-import {
-  ForestStruct,
-  LeafField,
-  MOST_TREES,
-  NODE_BYTES,
-  NodeField,
-  TREE_LEAVES,
-  TREE_NODES,
-} from '../../../kernels/binary.ts';
+import { ForestStruct, LeafField, NODE_BYTES, NodeField, TREE_LEAVES, TREE_NODES } from '../../../kernels/binary.ts';
 import { countOf } from '../../../kernels/enums.ts';
 import { stepwise } from '../../../kernels/steps.ts';
 import { indices } from '../../../kernels/table.ts';
@@ -169,7 +161,8 @@ export class Forest {
 
   load({ sizes, tests, columns, cuts, children, logits, covers }: StoredForest, columnCount: number): void {
     const total = sizes.reduce((sum, size) => sum + size, 0);
-    const fits = sizes.length <= MOST_TREES && sizes.every((size) => size > 0 && size < TREE_NODES && size % 2 === 1);
+    const fits =
+      sizes.length <= this.#mostTrees && sizes.every((size) => size > 0 && size < TREE_NODES && size % 2 === 1);
     check(
       fits && [tests, columns, cuts, children].every(({ length }) => length === total),
       'a tree has the wrong size',

@@ -4,6 +4,7 @@ import {
   FOLDS,
   GrowthStruct,
   GrowthTuningStruct,
+  MOST_HISTOGRAMS,
   MOST_SPLIT_COLUMNS,
   Pull,
   SIMD_WIDTH,
@@ -39,7 +40,7 @@ export class Grower {
   readonly #parts: GrowerParts;
   readonly #saplings: Forest;
   readonly #struct: GrowthStruct;
-  readonly #tables: Record<'folds' | 'pulls' | 'pull' | 'sums', Table> &
+  readonly #tables: Record<'folds' | 'pulls' | 'rowPulls' | 'sums' | 'histograms', Table> &
     Record<'columns' | 'sample', Table<Int32Array>>;
   #round: Generator<number> | undefined;
 
@@ -53,7 +54,8 @@ export class Grower {
       sample: arena.table(Int32Array, 1, 0),
       folds: arena.floats(FOLDS + 1, 0),
       pulls: arena.floats(0, SIMD_WIDTH),
-      pull: arena.floats(countOf(Pull), 0),
+      rowPulls: arena.floats(0, 0),
+      histograms: arena.floats(0, BINS * SIMD_WIDTH),
       sums: arena.floats(0, 0),
     };
     this.#struct = arena.struct(GrowthStruct, {
@@ -101,7 +103,7 @@ export class Grower {
     if (varying.length === 0) return;
 
     const first = Math.max(0, forest.size + treesARound - mostTrees);
-    const rowWork = 6 * window.codes.columns + (forest.size - first) * (DEPTH + 2 + outputs / SIMD_WIDTH) + outputs;
+    const rowWork = 6 * window.codes.columns + (forest.size - first) * (1 + outputs / SIMD_WIDTH) + outputs;
     const slice = Math.ceil(WORK_A_PIECE / 4 / rowWork);
     for (let from = 0; from < size; from += slice) {
       const to = Math.min(size, from + slice);
@@ -113,11 +115,13 @@ export class Grower {
       kernels.sampleRows(handle);
       yield size * (20 + 3 * outputs);
       const nodes = this.#saplings.plant((index) => kernels.splitTree(handle, index));
-      yield columns * (DEPTH * this.#struct.sampleSize + 2 * BINS * nodes);
+      yield columns * ((DEPTH / 2) * this.#struct.sampleSize + 2 * BINS * nodes);
       if (nodes === 1) break;
-      kernels.fitLeaves(handle, this.#saplings.size - 1, nodes);
+      window.route(this.#saplings, tree, forest.size + tree);
+      kernels.fitLeaves(handle, tree, nodes, forest.size + tree);
       yield size * (30 + 3 * outputs);
     }
+    window.dropTrees(first);
     forest.renew(first, keptShare, this.#saplings);
   }
 
@@ -125,14 +129,17 @@ export class Grower {
     const { window, forest, doubts } = this.#parts;
     const { leastGain, gainPerDoubt, nodeRidge, ridgePerDoubt } = this.#context.tuning.rounds;
     const doubt = doubts.row(0).reduce((sum, own) => sum + own) / doubts.columns;
-    const { sample, pulls, folds, pull, sums } = this.#tables;
+    const { sample, pulls, folds, rowPulls, sums, histograms } = this.#tables;
     const { outputs } = forest;
     window.prepare(outputs);
     this.#saplings.clear();
     this.#saplings.resize(outputs);
     sample.reshape(1, window.codes.rows);
     pulls.reshape(window.codes.rows, SIMD_WIDTH);
-    for (const table of [folds, pull]) table.reshape(table.rows, outputs);
+    folds.reshape(folds.rows, outputs);
+    if (rowPulls.columns !== outputs) rowPulls.reshape(0, outputs);
+    rowPulls.reshape(countOf(Pull) * window.codes.rows, outputs);
+    histograms.reshape(MOST_HISTOGRAMS * Math.min(window.codes.columns, MOST_SPLIT_COLUMNS), histograms.columns);
     sums.reshape(countOf(Pull) * TREE_NODES, outputs);
     setFields(this.#struct, {
       draws: seed,

@@ -50,7 +50,7 @@ export class TreeHead implements Head<Model, Trainer> {
   constructor(context: HeadContext) {
     const { arena, encoder, tuning } = context;
     const { mean, biasVariance: _, ...constants } = tuning.trees;
-    const [forest, window] = [new Forest(arena, tuning.rounds.mostTrees), new RowWindow(arena, tuning.window)];
+    const [forest, window] = [new Forest(arena, tuning.rounds.mostTrees), new RowWindow(arena, tuning)];
     const [bias, doubts] = [arena.floats(1, countOf(LeafField)), arena.floats(1, 0)];
     this.lanes = [{ name: this.name, prior: lanePrior(tuning, mean), isLogit: true }];
     this.#context = context;
@@ -79,7 +79,10 @@ export class TreeHead implements Head<Model, Trainer> {
     const { bias, doubts, logits, pull } = this.#tables;
     const { columns } = encoder.codes;
     const window = this.#window;
-    if (outputs !== pull.columns || columns !== window.codes.columns) this.#grower.abandon();
+    if (outputs !== pull.columns || columns !== window.codes.columns) {
+      this.#grower.abandon();
+      this.#unsettle();
+    }
     doubts.reshape(1, classes.size);
     this.#forest.resize(outputs);
     resizeLeaves(bias, 1, outputs);
@@ -98,13 +101,16 @@ export class TreeHead implements Head<Model, Trainer> {
 
   handleEvent(): void {
     const { struct } = this;
-    const { spacing, leastWaitShare, mostWaitShare, longestWait, slopeMemory } = this.#context.tuning.rounds;
+    const { slopeMemory } = this.#context.tuning.rounds;
     this.#window.makeRoom();
     if (struct.rows < struct.due || !this.#grower.advance(this.#seed, this.#shortfall)) return;
-    const wait = Math.max(Math.min(spacing / Math.sqrt(struct.rows), mostWaitShare), leastWaitShare) * struct.rows;
     struct.slope *= slopeMemory;
     struct.curvature *= slopeMemory;
-    struct.due = struct.rows + Math.ceil(Math.min(wait, longestWait));
+    struct.due = struct.rows + this.#wait;
+  }
+
+  onAlarm(): void {
+    this.#unsettle();
   }
 
   onDrift(): void {
@@ -150,6 +156,7 @@ export class TreeHead implements Head<Model, Trainer> {
   loadTrainer(trainer: Trainer): void {
     const { version: _version, window, leafVariances, biasVariance, doubts, pieces, ...counts } = trainer;
     this.#window.load(window, this.#context.classes.size);
+    for (let tree = 0; tree < this.#forest.size; tree++) this.#window.route(this.#forest, tree, tree);
     this.#forest.loadField(LeafField.Variance, leafVariances);
     this.#biasVariance = biasVariance;
     loadRow(this.#tables.doubts, 0, doubts);
@@ -160,6 +167,37 @@ export class TreeHead implements Head<Model, Trainer> {
         'its round has too many pieces',
       );
     }
+    this.#forgetIgnored();
+  }
+
+  /** Brings the next rounds nearer, since there is something new to learn. */
+  #unsettle(): void {
+    const { struct } = this;
+    const { unsettledRows } = this.#context.tuning.rounds;
+    if (struct.rows <= unsettledRows || this.#grower.pieces > 0) return;
+    const left = struct.due - struct.rows;
+    struct.rows = unsettledRows;
+    struct.due = unsettledRows + Math.min(left, this.#wait);
+  }
+
+  /** An input that has come to be ignored is a gap from now on, so the trees are grown again as if it always was. */
+  #forgetIgnored(): void {
+    const { encoder, tuning } = this.#context;
+    const ignored = indices(encoder.codes.columns).filter((column) => encoder.isIgnored(column));
+    if (!this.#window.blank(ignored)) return;
+    this.#grower.abandon();
+    this.#forest.clear();
+    this.#biasVariance = tuning.trees.biasVariance;
+    const rows = Math.min(this.struct.rows, tuning.rounds.regrowingRows);
+    setFields(this.struct, { slope: 0, curvature: 0, rows, due: Math.max(rows, tuning.rounds.firstRows) });
+  }
+
+  /** The rows from one round to the next. */
+  get #wait(): number {
+    const { rows } = this.struct;
+    const { spacing, leastWaitShare, mostWaitShare, longestWait } = this.#context.tuning.rounds;
+    const share = Math.max(Math.min(spacing / Math.sqrt(rows), mostWaitShare), leastWaitShare);
+    return Math.ceil(Math.min(share * rows, longestWait));
   }
 
   /** By about what share larger logits would have predicted the recent rows better. Negative where the trees overfit. */
