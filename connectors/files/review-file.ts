@@ -24,6 +24,8 @@ export interface PackedRow {
   features: Features;
   given: Label | null;
   suggested: Label | null;
+  /** The model's answer before it learned the row, by which an audit scores it. */
+  answered: Label | null;
   audit: boolean;
   weight?: number;
   source?: string | null;

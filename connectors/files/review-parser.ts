@@ -125,6 +125,7 @@ function batchOf(checked: readonly [FileRow, Label][], header: readonly string[]
     // Only a fair sample can show how often a source errs.
     sources: rows.map(({ audit, given, source }) => (audit && given !== null ? (source ?? null) : null)),
     auditOf: rows.map(({ audit, given }) => (audit ? given : null)),
+    answered: rows.map(({ audit, given, answered }) => (audit && given !== null ? answered : null)),
     features: (row) => rows[row].features,
     cells: (row) => rows[row].cells,
   };

@@ -78,6 +78,8 @@ export interface Batch extends Annotations {
   format: 'table' | 'jsonl' | 'review';
   /** The line of the file on which each row starts. In Parquet, the row's number. */
   lines: number[];
+  /** In a review, what the model answered when it first met each audited row. */
+  answered?: (Label | null)[];
   /** Present when the rows can go to `learnMany` and `predictMany` as they are. */
   numeric?: NumericInputs;
   /** The same for rows that also have strings, booleans or dates. */

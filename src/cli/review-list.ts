@@ -24,6 +24,7 @@ export class ReviewList {
       const given = batch.labels[row] === null ? -1 : classes.indexOf(String(batch.labels[row]));
       this.#picker.offer(worthOf(probabilities, given), () => ({
         ...keptRow(batch, result, row),
+        answered: result.classes[result.predicted[row]] ?? null,
         features: structuredClone(batch.features(row)),
         weight: batch.weights[row],
         source: batch.sources[row],

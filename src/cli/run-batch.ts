@@ -42,6 +42,7 @@ export function learnBatch(
         trusted: trusted[row],
         source: sources[row] ?? undefined,
         auditOf: auditOf[row] ?? undefined,
+        answered: batch.answered?.[row] ?? undefined,
         late,
       });
     })

@@ -12,6 +12,7 @@ export function sliceBatch(batch: Batch, start: number, end: number): Batch {
   return {
     ...batch,
     ...Object.fromEntries(LISTS.map((list) => [list, batch[list].slice(start, end)])),
+    answered: batch.answered?.slice(start, end),
     numeric: numeric && { ...numeric, values: numeric.values.subarray(start * width, end * width) },
     mixed: mixed && { ...mixed, rows: mixed.rows.slice(start, end) },
     features: (row) => batch.features(start + row),

@@ -2,17 +2,19 @@ import type { InputError } from '../errors.ts';
 import type { EventId } from '../stream/join-types.ts';
 import type { Features, Label, LearnOptions, Prediction } from '../types.ts';
 
-export interface StreamEvent<L extends Label = Label> extends Omit<LearnOptions<L>, 'source'> {
+export interface StreamEvent<L extends Label = Label> extends Omit<LearnOptions<L>, 'source' | 'answered'> {
   id?: EventId | null;
   features: Features;
   /** Without one, the event is only predicted. */
   label?: L | null;
   /** Who gave the label, if this is a number or a name of up to 200 characters. Anything else is left to you. */
   source?: unknown;
+  /** Read only beside `auditOf`: what the model answered when it first met the event. */
+  answered?: unknown;
 }
 
 export interface LabelEvent<L extends Label = Label>
-  extends Pick<StreamEvent<L>, 'weight' | 'trusted' | 'source' | 'auditOf'> {
+  extends Pick<StreamEvent<L>, 'weight' | 'trusted' | 'source' | 'auditOf' | 'answered'> {
   id: EventId;
   label: L;
 }

@@ -16,6 +16,11 @@ export function givenLabel(record: Omit<StreamEvent, 'features'>): Partial<Given
   };
 }
 
+/** The `answered` of an audit. In any other record that field is the user's own. */
+export function answerOf({ auditOf, answered }: Pick<StreamEvent, 'auditOf' | 'answered'>): Label | undefined {
+  return auditOf == null ? undefined : ((plainValue(answered) ?? undefined) as Label | undefined);
+}
+
 /** The name in a record's `source`. That field may also be something else, such as Debezium's record of its database. */
 export function sourceName(field: unknown): string | undefined {
   const source = plainValue(field);

@@ -5,7 +5,7 @@ import { believedTime } from '../stream/join-checks.ts';
 import type { EventId, GivenLabel, JoinResult, Matured } from '../stream/join-types.ts';
 import type { Joined, JoinedFields, LabelEvent, Rejected, Rejection, StreamEvent } from './events.ts';
 import { extend } from './extend.ts';
-import { givenLabel, sourceName } from './given-label.ts';
+import { answerOf, givenLabel, sourceName } from './given-label.ts';
 import { asRecord, isRejected, reject } from './reject.ts';
 
 /** Read each record's own time, in milliseconds or as a date, so that a replay joins as the live run did. */
@@ -128,8 +128,18 @@ function joined<E, L extends LabelEvent>(
   const own = event as StreamEvent;
   // Trust belongs to one label; a weight may belong to the event.
   const weight = given.weight ?? own.weight;
-  const fields: JoinedFields & { source?: string } = { label, weight, trusted, auditOf, late: true, delay, correction };
+  const fields: JoinedFields & Pick<StreamEvent, 'source' | 'answered'> = {
+    label,
+    weight,
+    trusted,
+    auditOf,
+    late: true,
+    delay,
+    correction,
+  };
   // The source of the event's own label did not give this one.
   if (source !== undefined || (own.label != null && sourceName(own.source) !== undefined)) fields.source = source;
+  const answered = answerOf(given);
+  if (answered !== undefined) fields.answered = answered;
   return extend(event, fields) as Joined<E, L>;
 }

@@ -2,7 +2,7 @@ import type { OperatorFunction } from 'rxjs';
 import { checkTrusted } from '../stream/join-checks.ts';
 import type { Features, Label, LearnOptions, LearnResult, Prediction, Predictor } from '../types.ts';
 import type { Learned, Rejected, Rejection, StreamEvent } from './events.ts';
-import { givenLabel } from './given-label.ts';
+import { answerOf, givenLabel } from './given-label.ts';
 import { modelOperator } from './model-operator.ts';
 
 export interface LearningModel<L extends Label = Label> extends Pick<Predictor<L>, 'predict'> {
@@ -40,7 +40,7 @@ function predictAndLearn(
   const { label, weight, trusted, source, auditOf } = given;
   if ((weight ?? trusted ?? source ?? auditOf) === undefined && !late) return model.learn(features, label);
   checkTrusted(trusted);
-  const options = { weight, trusted, source, auditOf, late: late === true };
+  const options = { weight, trusted, source, auditOf, answered: answerOf(event), late: late === true };
   const result = model.learn(features, label, options);
   return options.late && event.prediction ? { prediction: event.prediction, suspicion: result.suspicion } : result;
 }

@@ -46,8 +46,9 @@ function isCandidate(event: Judged | Rejection): event is Judged {
 /** With no label, one that comes back unanswered teaches nothing. */
 function asQuestion({ item, audit }: ReviewPick<Judged>): object {
   const { label, source } = givenLabel(item);
-  const auditOf = audit ? label : undefined;
+  const question = { label: null, givenLabel: label ?? null, trusted: true, auditOf: undefined };
+  if (audit && label !== undefined)
+    return extend(item, { ...question, auditOf: label, answered: item.prediction.label });
   // Only a fair sample can show how often a source errs.
-  const anonymous = source !== undefined && auditOf === undefined && { source: undefined };
-  return extend(item, { label: null, givenLabel: label ?? null, trusted: true, auditOf, ...anonymous });
+  return extend(item, source === undefined ? question : { ...question, source: undefined });
 }

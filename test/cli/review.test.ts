@@ -30,10 +30,14 @@ describe('hrvfl learn --review', () => {
     save(picks.map((pick, at) => (at < 40 ? withTruth(pick) : pick)));
     expect(run('learn checked.csv -m m')).toMatchObject({ status: 0, stderr: expect.stringContaining('10 rows') });
 
-    const twin = trained(ROWS);
+    const twin = trained([]);
+    const answers = ROWS.map(({ features, label }) => twin.learn(features, label).prediction.label);
     for (const pick of picks.slice(0, 40)) {
       const { features, label, truth } = rowOf(pick);
-      twin.learn(features, truth, { trusted: true, auditOf: pick.audit ? label : undefined });
+      twin.learn(features, truth, {
+        trusted: true,
+        ...(pick.audit && { auditOf: label, answered: answers[Number(pick.line) - 2] }),
+      });
     }
     expect(sameBytes(read('m'), twin.snapshot())).toBe(true);
   });

@@ -31,6 +31,9 @@ describe('pickForReview', () => {
     expect(new Set(checked.map(({ id }) => id)).size).toBe(500);
     const { audit, trustedExamples } = model.stats();
     expect([trustedExamples, audit.labels]).toEqual([500, 250]);
+    const audits = checked.filter(({ auditOf }) => auditOf !== undefined);
+    const right = audits.filter(({ answered, truth }) => answered === truth).length / audits.length;
+    expect([audit.accuracy.low < right, audit.accuracy.high > right]).toEqual([true, true]);
     expect([audit.noiseRate.low < 0.25, audit.noiseRate.high > 0.25]).toEqual([true, true]);
   });
 
@@ -79,7 +82,8 @@ describe('sources and audits', () => {
     labels$.next({ id: 1, label: 'b', source: 'bob' });
     events$.next({ id: 1, features: [1] });
     events$.next({ id: 2, features: [2], label: 'a', source: 'rule' });
-    labels$.next({ id: 2, label: 'b', auditOf: 'a' });
+    labels$.next({ id: 2, label: 'b', auditOf: 'a', answered: 'c' });
+    expect(model.taught.at(-1).answered).toBe('c');
     const taught = model.taught.map(({ features, label, source, auditOf }) =>
       [features, label, source, auditOf].join(),
     );
