@@ -6,15 +6,15 @@ import { CLASSIFIER_OPTIONS, type ClassifierOptions, DECISION_OPTIONS } from './
 import { checkNames, resolveTable } from './options/table.ts';
 import { decodeSnapshot } from './snapshot/snapshot.ts';
 
-const CHANGEABLE = { ...DECISION_OPTIONS, ignore: CLASSIFIER_OPTIONS.ignore, classes: CLASSIFIER_OPTIONS.classes };
+export const CHANGEABLE_OPTIONS = { ...DECISION_OPTIONS, ignore: CLASSIFIER_OPTIONS.ignore, classes: CLASSIFIER_OPTIONS.classes };
 
 /** The options that a model can change and keep what it has learned. Null gives one its default. */
-export type OptionChanges = { [Name in keyof typeof CHANGEABLE]?: ClassifierOptions[Name] | null };
+export type OptionChanges = { [Name in keyof typeof CHANGEABLE_OPTIONS]?: ClassifierOptions[Name] | null };
 
 /** The same model with other options. Classes that `classes` leaves out are retired. */
 export function withOptions(snapshot: Uint8Array, changes: OptionChanges): Uint8Array {
   const stored = decodeSnapshot(snapshot);
-  const names = Object.keys(CHANGEABLE).filter((name) => stored.kind === 'online' || name !== 'classes');
+  const names = Object.keys(CHANGEABLE_OPTIONS).filter((name) => stored.kind === 'online' || name !== 'classes');
   checkNames(changes, names);
   const others: Record<string, unknown> = { ...stored.model.options };
   const wanted = names.map((name) => {
@@ -22,7 +22,7 @@ export function withOptions(snapshot: Uint8Array, changes: OptionChanges): Uint8
     delete others[name];
     return [name, change === undefined ? value : (change ?? undefined)];
   });
-  stored.model.options = { ...others, ...resolveTable<object>(CHANGEABLE, Object.fromEntries(wanted)) };
+  stored.model.options = { ...others, ...resolveTable<object>(CHANGEABLE_OPTIONS, Object.fromEntries(wanted)) };
   if (stored.kind === 'batch') return openFittedModel(stored).snapshot();
 
   const model = classifierOn(loadEngine(stored));

@@ -148,7 +148,9 @@ export class Sources {
     const usualRight = Math.min(1, (1 - noiseRate - this.#recent.luck) / Math.max(0.1, this.#recent.worth));
     const all = this.#sources.map((source, index) => {
       const { mean, deviation } = this.#worthOf(source);
-      const right = Math.min(1, Math.max(0, mean * usualRight + ((1 - mean) * source.luck) / source.mass));
+      const short = Math.max(0, mean * usualRight + ((1 - mean) * source.luck) / source.mass);
+      // Above the usual worth, the rate falls towards zero and never reaches it.
+      const right = mean < 1 ? short : 1 - (1 - usualRight) / mean ** 2;
       const habit = this.#habits.worstOf(index);
       return {
         source: source.name,

@@ -73,7 +73,7 @@ export class Calibrator {
     }
     this.filter.reset();
     this.#selection.clear();
-    setFields(this.struct, { labels: 0, audits: 0, misses: 0, inUse: false });
+    setFields(this.struct, { labels: 0, audits: 0, misses: 0, sameClass: 0, inUse: false });
   }
 
   saveModel(): CalibratorModel {
@@ -81,7 +81,7 @@ export class Calibrator {
   }
 
   saveTrainer(): CalibratorTrainer {
-    const counts = fieldsOf(this.struct, 'labels', 'audits', 'misses', 'usualConfidence');
+    const counts = fieldsOf(this.struct, 'labels', 'audits', 'misses', 'lastLabel', 'sameClass', 'usualConfidence');
     const parts = { filter: this.filter.saveTrainer(), heads: this.heads?.saveTrainer() ?? null };
     return { version: 1, ...counts, ...saveRows(this.#selection, SELECTION_ROWS), ...parts };
   }
@@ -94,8 +94,8 @@ export class Calibrator {
     this.filter.load(model.filter, trainer?.filter);
     if (!trainer) return;
     loadRows(this.#selection, SELECTION_ROWS, trainer);
-    const { labels, audits, misses, usualConfidence } = trainer;
-    setFields(this.struct, { labels, audits, misses, usualConfidence });
+    const { labels, audits, misses, lastLabel, sameClass, usualConfidence } = trainer;
+    setFields(this.struct, { labels, audits, misses, lastLabel, sameClass, usualConfidence });
   }
 
   #setLanes(): void {

@@ -29,7 +29,7 @@ export class NoiseMeter {
     this.#kernels = arena.kernels;
     this.#blend = blend;
     this.#tuning = tuning;
-    const { leastCorrected: _least, evenShare: _share, mostDispersion: _most, ...constants } = tuning;
+    const { leastCorrected: _least, evenShare: _share, provenShare: _proven, ...constants } = tuning;
     this.struct = arena.struct(NoiseMeterStruct, {
       tuning: arena.constants(NoiseTuningStruct, constants),
       classes: this.#classes,
@@ -76,24 +76,15 @@ export class NoiseMeter {
     return agreement > this.#tuning.skillFrom * Math.sqrt(agreementVariance);
   }
 
-  /** Whether noise is confirmed, and even noise accounts for what the anchors show. */
-  get isEven(): boolean {
+  /**
+   * The share of labels that are shown to be wrong evenly, if that is most of what the anchors show. It errs on the low
+   * side, since their rate takes in the classes' overlap.
+   */
+  get provenRate(): number | undefined {
     const { confirmedNoise, skill } = this.struct;
+    const { leastCorrected, evenShare, provenShare } = this.#tuning;
     const [even, rate] = [confirmedNoise * skill * (1 - 1 / this.#counts.rows), this.overallRate()];
-    const { leastCorrected, evenShare, mostDispersion } = this.#tuning;
-    return even > leastCorrected && even > evenShare * rate && this.dispersion < mostDispersion;
-  }
-
-  /** Pearson's statistic, per cell, for how unevenly each class's wrong anchors fall on the other labels. */
-  get dispersion(): number {
-    const { rows: classes } = this.#counts;
-    let sum = 0;
-    for (let truth = 0; truth < classes; truth++) {
-      const wrong = this.#counts.row(truth).filter((_, label) => label !== truth);
-      const even = wrong.reduce((all, own) => all + own, 1e-9) / wrong.length;
-      for (const own of wrong) sum += (own - even) ** 2 / even;
-    }
-    return sum / (classes * (classes - 1));
+    return even > leastCorrected && even > evenShare * rate ? provenShare * Math.min(even, rate) : undefined;
   }
 
   /** Takes a fitted model's noise as confirmed, and its answers as agreeing with the labels by ten standard errors. */

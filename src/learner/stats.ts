@@ -8,8 +8,9 @@ export function statsOf(engine: Engine): ModelStats {
   const { labels } = engine.classes;
   const audit = engine.audits.stats();
   const noiseRate = audit?.noiseRate.estimate ?? engine.sources.overallRate(meter.overallRate());
-  const corrected =
-    audit?.accuracy.estimate ?? (meter.isEven ? correctAccuracy(observed, noiseRate, labels.length) : null);
+  // Distrusted sources' labels count in the observed accuracy, but not in the meter.
+  const proven = noiseRate < meter.overallRate() + 0.01 ? meter.provenRate : undefined;
+  const corrected = audit?.accuracy.estimate ?? (proven ? correctAccuracy(observed, proven, labels.length) : null);
   return {
     examples,
     trustedExamples,

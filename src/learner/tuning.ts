@@ -320,10 +320,10 @@ export const TUNING = {
     fewAnchors: 0.3,
     /** Labels that are nearly all random cannot be told from inputs that say nothing. */
     mostConfirmed: 0.8,
-    /** Accuracy is corrected only for at least so much even noise, which must make up this share of the anchors' rate, and spread over the labels. */
+    /** Accuracy is corrected only for at least so much even noise, which must make up this share of the anchors' rate. This share of it is taken out. */
     leastCorrected: 0.05,
-    evenShare: 0.7,
-    mostDispersion: 1,
+    evenShare: 0.6,
+    provenShare: 0.97,
   },
 
   calibrator: {
@@ -335,6 +335,8 @@ export const TUNING = {
     mostLabels: 1000,
     /** Trusted rows are no fair sample when they differ from the stream by this many standard errors. */
     unfairAbove: 4,
+    /** Or when the evidence that they are all of one class is above this. */
+    oneClassEvidence: 8,
     /** Beside audits, other trusted rows count if the answer was less sure than this, unless more than this share of the latest were mistakes. */
     unsureBelow: 0.8,
     mostMisses: 0.8,

@@ -6,7 +6,7 @@ export function withLaterParts(old: unknown): unknown {
   model.correctsFlips = model.noise.correctsFlips;
   delete model.noise.correctsFlips;
   model.calibrator.heads = model.ahead = trainer.ahead = null;
-  Object.assign(trainer.calibrator, { heads: null, audits: 0, misses: 0 });
+  Object.assign(trainer.calibrator, { heads: null, audits: 0, misses: 0, lastLabel: 0, sameClass: 0 });
   Object.assign(trainer.counts, { lessons: model.examples, keepChances: trainer.counts.classExamples.map(() => 1) });
   Object.assign(trainer, {
     order: null,

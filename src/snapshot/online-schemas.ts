@@ -41,6 +41,8 @@ const CalibratorTrainer = v.strictObject({
   labels: count,
   audits: count,
   misses: amount,
+  lastLabel: count,
+  sameClass: amount,
   usualConfidence: real,
   selectionExcess: doubles,
   selectionVariance: doubles,

@@ -1,6 +1,7 @@
 import { Turn } from './batches';
 import { Head, scoreHeads, teachHeads } from './head';
 import { Lesson } from './lesson';
+import { roughLog } from './simd';
 import { Filter, learnSoftmax, Likelihood, PerClass, softmax } from './softmax';
 import { Table } from './table';
 
@@ -19,6 +20,7 @@ export class CalibratorTuning {
   selectionRate: f64;
   varianceFloor: f64;
   unfairAbove: f64;
+  oneClassEvidence: f64;
   unsureBelow: f64;
   missRate: f64;
   mostMisses: f64;
@@ -42,6 +44,9 @@ export class Calibrator {
   selection: Table;
   labels: f64;
   usualConfidence: f64;
+  /** The class of the last trusted label, and the evidence that only that class is ever trusted. */
+  lastLabel: i32;
+  sameClass: f64;
   audits: f64;
   /** The share of its mistakes among the latest trusted rows that were no audits. */
   misses: f64;
@@ -59,11 +64,15 @@ export function calibrate(calibrator: Calibrator, blend: Filter): void {
 }
 
 /** Takes in one more trusted row, and says whether the recent ones look like the stream. */
-function isFairSample(calibrator: Calibrator, blend: Filter): bool {
+function isFairSample(calibrator: Calibrator, blend: Filter, label: i32): bool {
   const selection = calibrator.selection,
     tuning = calibrator.tuning,
     count = blend.classes.columns;
-  let fair = true;
+  const surprise: f64 = -roughLog(blend.classes.get(PerClass.Share, label) + <f32>1e-6);
+  const evidence = calibrator.sameClass + (label === calibrator.lastLabel ? surprise : -tuning.oneClassEvidence / 2);
+  calibrator.sameClass = max<f64>(0, min<f64>(2 * tuning.oneClassEvidence, evidence));
+  if (calibrator.sameClass === 0) calibrator.lastLabel = label;
+  let fair = calibrator.sameClass < tuning.oneClassEvidence;
   for (let c = 0; c <= count; c++) {
     const excess =
       c < count
@@ -107,7 +116,7 @@ export function learnTrusted(calibrator: Calibrator, blend: Filter, lesson: Less
     learns = !areMistakes(calibrator, lesson.label) && turn !== Turn.Sorted && isUnsure;
   } else if (turn === Turn.Fair) {
     learns = calibrator.inUse;
-    const isFair = isFairSample(calibrator, blend);
+    const isFair = isFairSample(calibrator, blend, lesson.label);
     calibrator.inUse = ++calibrator.labels >= tuning.leastLabels && isFair;
   }
   if (learns) {
