@@ -6,7 +6,11 @@ import { CLASSIFIER_OPTIONS, type ClassifierOptions, DECISION_OPTIONS } from './
 import { checkNames, resolveTable } from './options/table.ts';
 import { decodeSnapshot } from './snapshot/snapshot.ts';
 
-export const CHANGEABLE_OPTIONS = { ...DECISION_OPTIONS, ignore: CLASSIFIER_OPTIONS.ignore, classes: CLASSIFIER_OPTIONS.classes };
+export const CHANGEABLE_OPTIONS = {
+  ...DECISION_OPTIONS,
+  ignore: CLASSIFIER_OPTIONS.ignore,
+  classes: CLASSIFIER_OPTIONS.classes,
+};
 
 /** The options that a model can change and keep what it has learned. Null gives one its default. */
 export type OptionChanges = { [Name in keyof typeof CHANGEABLE_OPTIONS]?: ClassifierOptions[Name] | null };

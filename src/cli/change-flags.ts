@@ -2,7 +2,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { OptionChanges } from '../index.ts';
 import { names, repeated } from './flag-values.ts';
-import { CHANGEABLE_OPTIONS, MODEL_FLAGS } from './model-options.ts';
+import { CHANGEABLE_OPTIONS } from '../with-options.ts';
+import { MODEL_FLAGS } from './model-options.ts';
 import { addFlags, flaggedOptions, optionsFrom } from './option-flags.ts';
 
 export interface ChangeFlags {

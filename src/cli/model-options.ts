@@ -1,15 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { OptionChanges } from '../index.ts';
-import { CLASSIFIER_OPTIONS, type ClassifierOptions, DECISION_OPTIONS, type FlipRates } from '../options/classifier.ts';
+import { CLASSIFIER_OPTIONS, type ClassifierOptions, type FlipRates } from '../options/classifier.ts';
+import { CHANGEABLE_OPTIONS } from '../with-options.ts';
 import { pair } from './flag-values.ts';
 import { addFlags, type FlagSettings, flaggedOptions, optionsFrom } from './option-flags.ts';
-
-export const CHANGEABLE_OPTIONS = {
-  ...DECISION_OPTIONS,
-  ignore: CLASSIFIER_OPTIONS.ignore,
-  classes: CLASSIFIER_OPTIONS.classes,
-};
 
 export const MODEL_FLAGS: FlagSettings = { heading: 'The model:', parsers: { threshold, costs, flipRates } };
 

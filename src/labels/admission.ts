@@ -20,6 +20,7 @@ export interface AdmissionTuning {
   youngRoom: number;
   trainedRoom: number;
   youngExamples: number;
+  singlesPerThin: number;
   floodLabels: number;
   recurrenceWorth: number;
   memory: number;
@@ -51,14 +52,19 @@ export class Admission {
 
   /** Counts a label that has no class. `classExamples` has the examples of each class, and `now` those of all. */
   admits(label: Label, classExamples: Float64Array, now: number): boolean {
-    const { thinExamples, youngRoom, trainedRoom, youngExamples, recurrenceWorth, memory, remembered } = this.#tuning;
+    const { thinExamples, youngRoom, trainedRoom, youngExamples, singlesPerThin } = this.#tuning;
+    const { recurrenceWorth, memory, remembered } = this.#tuning;
     const hash = hashText(String(label), 0);
     const sightings = 1 + (this.#sightings.get(hash) ?? 0);
     const thin = classExamples.reduce((sum, examples) => sum + Number(examples < thinExamples), 0);
+    const single = classExamples.reduce((sum, examples) => sum + Number(examples <= 1), 0);
+    // In a long tail of real classes, those seen once do not far outnumber those seen a few times.
+    const hasOneOffs = now >= youngExamples && single >= trainedRoom + singlesPerThin * (thin - single);
     const room = Math.max(now < youngExamples ? youngRoom : trainedRoom, classExamples.length - thin);
     this.#oneOffs *= Math.exp((this.#lastAt - now) / memory);
     this.#lastAt = now;
-    const needed = Math.min(thinExamples, 1 + Number(this.isFlooded) + Math.floor(thin / room));
+    const crowding = Number(this.isFlooded) + Math.floor(thin / room);
+    const needed = Math.min(thinExamples, 1 + Math.max(Number(hasOneOffs), crowding));
     if (sightings === 2) this.#oneOffs = Math.max(0, this.#oneOffs - recurrenceWorth);
     this.#sightings.delete(hash);
     if (this.#sightings.size >= remembered) this.#sightings.delete(this.#sightings.keys().next().value as number);

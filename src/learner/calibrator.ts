@@ -1,6 +1,7 @@
 import type { Table } from '../kernels/arena.ts';
 import { CalibratorStruct, CalibratorTuningStruct, Selection } from '../kernels/binary.ts';
 import { countOf } from '../kernels/enums.ts';
+import { stepwise } from '../kernels/steps.ts';
 import { fieldsOf, setFields } from '../kernels/struct.ts';
 import { outputsFor } from '../labels/classes.ts';
 import { check, loadRows, saveRows } from '../snapshot/checks.ts';
@@ -90,8 +91,10 @@ export class Calibrator {
     check(!trainer || !trainer.heads === !model.heads, 'only one of its layers has heads');
     this.struct.inUse = model.inUse;
     if (model.heads) this.addHeads().load(model.heads, trainer?.heads ?? undefined);
-    this.arrangeLanes();
-    this.filter.load(model.filter, trainer?.filter);
+    stepwise(() => {
+      this.arrangeLanes();
+      this.filter.load(model.filter, trainer?.filter);
+    });
     if (!trainer) return;
     loadRows(this.#selection, SELECTION_ROWS, trainer);
     const { labels, audits, misses, lastLabel, sameClass, usualConfidence } = trainer;

@@ -64,6 +64,7 @@ export class NoiseMeter {
       excess: 0,
       variance: 0,
       confirmedNoise: 0,
+      hiddenNoise: 0,
       agreement: 0,
       agreementVariance: 0,
       skill: 0,

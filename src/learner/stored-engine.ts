@@ -20,7 +20,8 @@ import { StoredWatch } from './order/batch-watch.ts';
 import { StoredMixer } from './order/mixer.ts';
 
 function conceptModel({ heads, blend, horizons, meter }: Concept): ConceptModel {
-  const noise = { fitted: blend.evenNoise, confirmed: meter.struct.confirmedNoise, skill: meter.struct.skill };
+  const { confirmedNoise: confirmed, hiddenNoise: hidden, skill } = meter.struct;
+  const noise = { fitted: blend.evenNoise, confirmed, hidden, skill };
   return { heads: heads.saveModel(), blend: blend.saveModel(), ahead: horizons.saveModel(), noise };
 }
 
@@ -82,7 +83,8 @@ function loadBlend(concept: Concept, model: ConceptModel, trainer: ConceptTraine
   within('its blend', () => blend.load(model.blend, trainer?.blend, absentLanes));
   blend.struct.noise = model.noise.fitted;
   within('its blend for rows ahead', () => horizons.load(model.ahead, trainer?.ahead));
-  setFields(meter.struct, { confirmedNoise: model.noise.confirmed, skill: model.noise.skill });
+  const { confirmed, hidden, skill } = model.noise;
+  setFields(meter.struct, { confirmedNoise: confirmed, hiddenNoise: hidden, skill });
   if (!trainer) return;
   within('its noise rates', () => meter.load(trainer.noise));
   within('its sleeping heads', () => concept.rests.load(trainer.rests));

@@ -455,6 +455,8 @@ export const TUNING = {
     youngRoom: 100,
     trainedRoom: 4,
     youngExamples: 1000,
+    /** After that, it must come twice if the classes seen once outnumber the other thin ones by this factor. */
+    singlesPerThin: 3,
     /** It is a flood when so many new labels were turned away, less so many for each that came again. That fades over `memory` examples. */
     floodLabels: 20,
     recurrenceWorth: 20,

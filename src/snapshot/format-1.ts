@@ -229,6 +229,7 @@ function online(state: Old): object {
     learner.classes.length > 0 ? rowOf(learner.calibrator.tilt, row) : new Float64Array(1),
   );
   const [cutoffs, predicted, anchors, masses] = indices(4).map((row) => rowOf(learner.meter.classes, row));
+  const classExamples = rowOf(learner.classExamples, 0);
   const [steady, supple, robust] = rowOf(learner.leads, 0);
   return {
     model: {
@@ -242,13 +243,15 @@ function online(state: Old): object {
       noise: {
         fitted: rowOf(learner.blend.parameters, 0)[lanes.indexOf('noise')],
         confirmed: proven,
+        hidden: 0,
         skill: 1,
-        correctsFlips,
       },
-      calibrator: { inUse, filter: calibration.model },
+      ahead: null,
+      correctsFlips,
+      calibrator: { inUse, filter: calibration.model, heads: null },
     },
     trainer: {
-      counts: { version: 1, classExamples: rowOf(learner.classExamples, 0), ...counts },
+      counts: { version: 1, classExamples, keepChances: classExamples.map(() => 1), lessons: examples, ...counts },
       encoder: features.trainer,
       heads: layer('trainer'),
       blend: blend.trainer,
@@ -260,9 +263,24 @@ function online(state: Old): object {
         classes: { cutoffs, predicted, anchors, masses },
         anchorLabels: pick(learner.meter.counts),
       },
-      calibrator: { version: 1, ...calibratorCounts, selectionExcess, selectionVariance, filter: calibration.trainer },
+      calibrator: {
+        version: 1,
+        ...calibratorCounts,
+        heads: null,
+        audits: 0,
+        misses: 0,
+        lastLabel: 0,
+        sameClass: 0,
+        selectionExcess,
+        selectionVariance,
+        filter: calibration.trainer,
+      },
       drift: { version: 1, drifts: learner.drifts, ...learner.detector, leads: { steady, supple, robust } },
       rests: null,
+      ahead: null,
+      order: null,
+      labels: null,
+      concepts: { version: 1, trialRows: 0, changedRows: 0, parked: [] },
     },
   };
 }

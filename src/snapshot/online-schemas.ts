@@ -88,7 +88,7 @@ const ConceptModel = v.strictObject({
   /** The blend for rows far ahead and its noise, while the fast heads are awake. Without it, one blend serves all rows. */
   ahead: v.nullable(v.strictObject({ blend: FilterModel, noise: real, isAdrift: v.boolean() })),
   /** The share of labels drawn at random, as the blend has fitted it and as far as it is confirmed, and how far the answers have shown any skill. */
-  noise: v.strictObject({ fitted: real, confirmed: real, skill: amount }),
+  noise: v.strictObject({ fitted: real, confirmed: real, hidden: amount, skill: amount }),
 });
 export type ConceptModel = v.InferOutput<typeof ConceptModel>;
 

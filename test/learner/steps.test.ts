@@ -16,7 +16,10 @@ it.each([{}, { layers: 2, depth: 'stacked', hidden: 32 }, { heads: 'plain' }])(
   'opens a model with the options %j in steps, and it answers as it did',
   (options) => {
     const model = new OnlineClassifier(options);
-    for (const { features, label } of ROWS.slice(100)) model.learn(features, label, { late: true });
+    for (const [row, { features, label }] of ROWS.slice(100).entries()) {
+      // Audits give a model further heads.
+      model.learn(features, label, { late: true, source: `s${row % 3}`, auditOf: row % 10 ? undefined : label });
+    }
     const snapshot = model.snapshot({ trainer: false });
     const steps = openFrozenInSteps(decodeSnapshot(snapshot), spent);
     let [step, count] = [steps.next(), 0];

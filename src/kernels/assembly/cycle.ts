@@ -49,7 +49,8 @@ export function scoreRow(model: Model): void {
 function report(model: Model): void {
   const fitted: f64 = model.blended.noise,
     confirmed = model.meter.confirmedNoise * model.meter.skill;
-  const smoothing: f64 = model.calibrator.inUse || fitted <= confirmed ? 0 : (fitted - confirmed) / (1 - confirmed);
+  const overlap: f64 = fitted <= confirmed ? 0 : (fitted - confirmed) / (1 - confirmed);
+  const smoothing: f64 = model.calibrator.inUse ? 0 : overlap + (1 - overlap) * model.meter.hiddenNoise;
   const probabilities = model.answer.probabilities,
     decision = model.decision;
   const even = smoothing / probabilities.columns;

@@ -37,6 +37,18 @@ export function fillLikelihoods(model: Model, blend: Filter): bool {
   return taken > 0;
 }
 
+/**
+ * After `fillLikelihoods`. Where the anchors show less than was stated, the mistakes depend on the inputs and the heads
+ * have learned them. Undoing flips then makes some wrong answers surer, so as much doubt is put back.
+ */
+export function noteHiddenNoise(model: Model): void {
+  const label = model.lesson.label,
+    meter = model.meter;
+  const kept: f64 = model.blend.classes.get(PerClass.Likelihood, label),
+    hidden = max<f64>(0, min<f64>(1 - kept, kept - model.statedRates.get(label, label)));
+  meter.hiddenNoise += meter.tuning.confirmRate * (hidden + 1e-12 - meter.hiddenNoise);
+}
+
 /** After `fillLikelihoods`: sets the lesson's `truths`, and returns the doubt that the flips call for. */
 export function softenLesson(model: Model): f64 {
   const classes = model.blend.classes,

@@ -51,6 +51,8 @@ export class NoiseMeter {
   variance: f64;
   /** The share of labels that are shown, beyond fair doubt, to be drawn at random. */
   confirmedNoise: f64;
+  /** The share of each answer that is spread evenly, because stated flips do not show on the anchors. */
+  hiddenNoise: f64;
   /** The decaying sum of each answer's agreement with its label, and that sum's variance by chance. */
   agreement: f64;
   agreementVariance: f64;

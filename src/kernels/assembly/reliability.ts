@@ -1,6 +1,6 @@
 // How far a label can be believed, and what it teaches about the heads and the noise.
 import { confirmNoise, observeSkill } from './confirmation';
-import { fillLikelihoods, softenLesson } from './flips';
+import { fillLikelihoods, noteHiddenNoise, softenLesson } from './flips';
 import { Parameter } from './kalman';
 import { Model } from './model';
 import { flipRate, observeNoise } from './noise';
@@ -49,6 +49,7 @@ export function doubtLesson(model: Model): void {
   let doubt = noise / (noise + (1 - noise) * model.classExamples.columns);
   if (model.correctsFlips && fillLikelihoods(model, model.blend) && model.blend.labels > tuning.softAfterLabels) {
     lesson.isSoft = true;
+    if (model.statedRates.rows > 0) noteHiddenNoise(model);
     doubt = min(tuning.mostDoubt, doubt + softenLesson(model));
   }
   lesson.doubt = <f32>(familiarity(model) * doubt);
