@@ -25,7 +25,9 @@ export function mixedExamples(rows, classes = 3) {
 }
 
 export function learnAll(model, rows) {
-  return rows.map(({ features, label, trusted, weight }) => model.learn(features, label, { trusted, weight }));
+  return rows.map(({ features, label, trusted, weight, late, source, auditOf }) =>
+    model.learn(features, label, { trusted, weight, late, source, auditOf }),
+  );
 }
 
 export function trained(rows, options = {}) {
