@@ -11,7 +11,7 @@ import { emptyTotals, Meter } from '../../connectors/kafka/pipeline/meter.ts';
 import { TaskStatus } from '../../connectors/kafka/pipeline/task-status.ts';
 import { Throttling } from '../../connectors/kafka/pipeline/throttling.ts';
 import { featuresOf } from '../../connectors/kafka/stored/event-text.ts';
-import { ParcelPacker, unpackParcel } from '../../connectors/kafka/stored/parcels.ts';
+import { ParcelPacker, unpackParcel, withProbabilities } from '../../connectors/kafka/stored/parcels.ts';
 import { decodeStored, encodeStored } from '../../connectors/kafka/stored/records.ts';
 import { InputError, OnlineClassifier } from '../../src/index.ts';
 
@@ -138,9 +138,11 @@ describe('TaskStatus', () => {
 
 describe('parcels', () => {
   it('carry any ids, labels and events, with the progress after the last of them', () => {
-    const text = fc.string({ unit: 'binary' });
+    const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: 'binary-ascii' }));
     const event = fc.oneof(fc.json(), fc.constant(JSON.stringify('é'.repeat(70_000))), fc.constant('{\t"a": 1}'));
-    const given = fc.option(fc.record({ label: text, trusted: fc.boolean() }, { noNullPrototype: true }));
+    const given = fc.option(
+      fc.record({ label: text, trusted: fc.boolean() }, { noNullPrototype: true, requiredKeys: ['label'] }),
+    );
     const item = fc.record({
       partition: fc.nat(),
       offset: fc.maxSafeNat(),
@@ -153,7 +155,10 @@ describe('parcels', () => {
     });
     const property = fc.property(fc.array(item), (items) => {
       const packer = new ParcelPacker();
-      for (const each of items) packer.add(each);
+      for (const each of items) {
+        const { event, probabilities } = each;
+        packer.add({ ...each, event: probabilities ? withProbabilities(event, JSON.stringify(probabilities)) : event });
+      }
       const parcels = packer
         .pack({ topic: 't', joined: true, progress: { 3: 9 } })
         .map(asRead)

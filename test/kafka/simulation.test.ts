@@ -32,7 +32,7 @@ vi.mock('../../connectors/kafka/pipeline/learner.ts', () => ({
 }));
 vi.mock('../../connectors/kafka/pipeline/served-model.ts', () => ({
   ServedModel: class {
-    predictor = { predict: () => ({ label: 'given', confidence: 1, probabilities: { given: 1 } }) };
+    predictor = { predict: () => ({ label: 'given', confidence: 1, probabilities: { given: 1 }, modelVersion: 0 }) };
     seen = {};
     async watch() {}
   },

@@ -112,7 +112,7 @@ export class RecordDecoder {
     const [id, given] = [idOf(record, body, idPath), this.#given(body, paths)];
     if (given === null) throw new InputError(`The label has no "${paths.label}" field`);
     if (given.auditOf !== undefined && body.answered != null) {
-      given.answered = valueAt(body, 'answered') as Label;
+      given.answered = fieldOf(body, 'answered') as Label;
       checkLabel(given.answered);
     }
     if (isChecked && body.features != null) {
@@ -136,13 +136,15 @@ export class RecordDecoder {
   }
 
   #given(body: Body, paths: LabelPaths): SentLabel | null {
-    const label = valueAt(body, paths.label);
-    if (label == null) return null;
-    const [weight, trusted, source, auditOf] = NOTES.map((name) => {
-      const path = paths[name];
-      return path === undefined ? undefined : (valueAt(body, path) ?? undefined);
-    });
-    const given = { label, weight, trusted, source: this.#sourceOf(source), auditOf } as GivenLabel;
+    const label = fieldOf(body, paths.label);
+    if (label === undefined) return null;
+    const given = {
+      label,
+      weight: fieldOf(body, paths.weight),
+      trusted: fieldOf(body, paths.trusted),
+      source: this.#sourceOf(fieldOf(body, paths.source)),
+      auditOf: fieldOf(body, paths.auditOf),
+    } as GivenLabel;
     checkGivenLabel(given);
     return given;
   }
@@ -189,8 +191,16 @@ function asBody(value: unknown): Body {
   throw new InputError(`A record must be an object, not ${value === null ? 'null' : typeof value}`);
 }
 
+/** Undefined for a null, and without a path. Most are a plain value at the top of the record, or absent. */
+function fieldOf(body: Body, path: string | undefined): unknown {
+  if (path === undefined) return undefined;
+  const value = body[path];
+  if (typeof value === 'string' || typeof value === 'number') return value;
+  return value === undefined && !path.includes('.') ? undefined : (valueAt(body, path) ?? undefined);
+}
+
 function idOf({ key }: KafkaRecord, body: Body, path: string | null): Id | null {
-  const id = path === null ? key?.toString() : valueAt(body, path);
+  const id = path === null ? key?.toString() : fieldOf(body, path);
   if (id == null) return null;
   const text = idText(id);
   return typeof id === 'number' ? id : text;

@@ -2,6 +2,7 @@ import { valueAt } from '../../../src/features/paths.ts';
 import { plainRecord } from '../../../src/features/values/plain.ts';
 import type { OnlineClassifier, Predictor } from '../../../src/index.ts';
 import type { KafkaRecord } from '../client/types.ts';
+import { scalarJson } from '../stored/json.ts';
 import type { DecodedEvent } from './decoder.ts';
 import { Hook } from './hooks.ts';
 import type { Codec, Output, Settings } from './options.ts';
@@ -33,10 +34,16 @@ export class Outputs {
     return output;
   }
 
-  /** Gives a promise only if there is a hook, since waiting costs more than writing. */
-  encode(output: Output, event: KafkaRecord): string | Promise<Buffer> {
+  /**
+   * Gives a promise only if there is a hook, since waiting costs more than writing. Fractions are slow to write, so a
+   * caller that has the JSON of the prediction's probabilities may pass it.
+   */
+  encode(output: Output, event: KafkaRecord, probabilities?: string): string | Promise<Buffer> {
     const encode = this.#encode;
-    if (!encode) return JSON.stringify(output);
-    return this.#hook.call(event, async () => Buffer.from(await encode(output, event)));
+    if (encode) return this.#hook.call(event, async () => Buffer.from(await encode(output, event)));
+    if (probabilities === undefined || output.reasons || output.fields) return JSON.stringify(output);
+    const { label, confidence, modelVersion } = output.prediction;
+    const answer = `"label":${scalarJson(label)},"confidence":${confidence},"probabilities":${probabilities}`;
+    return `{"id":${scalarJson(output.id as DecodedEvent['id'])},"prediction":{${answer},"modelVersion":${modelVersion}}}`;
   }
 }

@@ -4,7 +4,7 @@ import { readTail } from '../client/read-tail.ts';
 import type { Reader } from '../client/reader.ts';
 import type { KafkaRecord, OutgoingRecord } from '../client/types.ts';
 import { joinTaskOf } from '../join/partitions.ts';
-import { ParcelPacker } from '../stored/parcels.ts';
+import { ParcelPacker, withProbabilities } from '../stored/parcels.ts';
 import { checkSameTopic, decodeStored, encodeStored } from '../stored/records.ts';
 import { pause } from '../waiting.ts';
 import { causeOf, deadLetter } from './dead-letters.ts';
@@ -78,15 +78,20 @@ async function predictAll(task: Task, model: Predictor, records: KafkaRecord[]):
       const decoded = decoder.event(record);
       const event = decoded instanceof Promise ? await task.status.waitForHook(decoded) : decoded;
       const output = outputs.of(model, event);
-      const encoded = outputs.encode(output, record);
+      const probabilities = settings.predictOnly ? undefined : probabilitiesToPassOn(output);
+      const encoded = outputs.encode(output, record, probabilities);
       const value = encoded instanceof Promise ? await task.status.waitForHook(encoded) : encoded;
       addPrediction(task, batch, record, output, value);
-      if (!settings.predictOnly) passOn(task, batch, record, event, output);
+      if (!settings.predictOnly) passOn(task, batch, record, event, output, probabilities);
     } catch (error) {
       task.deadLetters.push(deadLetter('score', causeOf(error), record));
     }
   }
   return batch;
+}
+
+function probabilitiesToPassOn({ prediction: { probabilities } }: Output): string | undefined {
+  return Object.keys(probabilities).length <= MOST_CLASSES_PASSED_ON ? JSON.stringify(probabilities) : undefined;
 }
 
 function addPrediction(
@@ -121,22 +126,15 @@ function passOn(
   { partition, offset, timestamp: time }: KafkaRecord,
   event: DecodedEvent,
   { prediction }: Output,
+  probabilities: string | undefined,
 ): void {
   const { decoder, settings, served } = task.worker;
   const given = decoder.inlineLabel(event);
   const mayGetLabel = settings.labels !== undefined && event.id !== null;
   if (given === null && !mayGetLabel) return;
-  const { probabilities } = prediction;
-  const item = {
-    partition,
-    offset,
-    time,
-    id: event.id,
-    predicted: prediction.label,
-    probabilities: Object.keys(probabilities).length <= MOST_CLASSES_PASSED_ON ? probabilities : undefined,
-    given,
-    event: decoder.textOf(event, served.ignored),
-  };
+  const bare = decoder.textOf(event, served.ignored);
+  const text = probabilities === undefined ? bare : withProbabilities(bare, probabilities);
+  const item = { partition, offset, time, id: event.id, predicted: prediction.label, given, event: text };
   if (mayGetLabel) batch.pending[joinTaskOf(event.id as string, batch.pending.length)].add(item);
   // Where silence is a label, one that is known sooner must not be learned sooner.
   if (given !== null && !(mayGetLabel && settings.join.defaultLabel !== undefined)) batch.examples.add(item);

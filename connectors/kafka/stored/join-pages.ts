@@ -4,7 +4,8 @@
 import type { State } from '../../../src/stream/join-store.ts';
 import type { JoinEntry } from '../../../src/stream/join-types.ts';
 import type { Label } from '../../../src/types.ts';
-import type { SentLabel } from './sent-label.ts';
+import { scalarJson } from './json.ts';
+import { isBare, type SentLabel } from './sent-label.ts';
 
 export interface HeldEvent {
   id: string | number;
@@ -60,9 +61,12 @@ export const ROW_BYTES: number = COLUMNS_BYTES + 4;
 const SUMMARY_BYTES = 44;
 const STATES = ['waiting', 'early', 'joined', 'expired'] as const;
 
+/** A label that says nothing more, and did not come on its event, is stored in short. */
+type StoredLabel = HeldLabel | [label: Label, partition: number, offset: number];
+
 type Fields = [
   id: string | number,
-  label?: HeldLabel | null,
+  label?: StoredLabel | null,
   others?: readonly HeldLabel[] | null,
   predicted?: Label | null,
   partition?: number,
@@ -71,14 +75,20 @@ type Fields = [
   time?: number | null,
 ];
 
-/** The event's text is JSON already, so it follows a tab with no second escaping. */
+/** The entry's `Fields`. The event's text is JSON already, so it follows a tab with no second escaping. */
 export function textOfEntry(id: string, entry: Entry): string {
-  if (entry.state === 'expired') return JSON.stringify([id] satisfies Fields);
-  if (entry.state === 'early') return JSON.stringify([id, entry.label, entry.others] satisfies Fields);
-  const { event, label, others } = entry;
-  const time = entry.state === 'joined' ? entry.eventTime : entry.delay;
-  const fields: Fields = [event.id, label, others, event.predicted, event.partition, event.offset, time];
-  return `${JSON.stringify(fields)}\t${event.text}`;
+  if (entry.state === 'expired') return `[${scalarJson(id)}]`;
+  const labels = `${labelJson(entry.label)},${entry.others ? JSON.stringify(entry.others) : null}`;
+  if (entry.state === 'early') return `[${scalarJson(id)},${labels}]`;
+  const { id: given, predicted, partition, offset, text } = entry.event;
+  const time = entry.state === 'joined' ? entry.eventTime : (entry.delay ?? null);
+  return `[${scalarJson(given)},${labels},${scalarJson(predicted)},${partition},${offset},${time}]\t${text}`;
+}
+
+function labelJson(held: HeldLabel | undefined): string {
+  if (held === undefined) return 'null';
+  if (held.isCarried || !isBare(held)) return JSON.stringify(held);
+  return `[${scalarJson(held.label)},${held.partition},${held.offset}]`;
 }
 
 export function entryOf(state: State, since: number, sequence: number, text: string): { id: string; entry: Entry } {
@@ -86,7 +96,8 @@ export function entryOf(state: State, since: number, sequence: number, text: str
   const [given, latest, earlier, predicted, partition, offset, time]: Fields = JSON.parse(
     tab < 0 ? text : text.slice(0, tab),
   );
-  const [id, label, others] = [String(given), latest ?? undefined, earlier ?? undefined];
+  const [id, others] = [String(given), earlier ?? undefined];
+  const label = Array.isArray(latest) ? heldLabel({ label: latest[0] }, latest[1], latest[2]) : (latest ?? undefined);
   if (state === 'expired') return { id, entry: { state, since, sequence } };
   if (state === 'early') return { id, entry: { state, since, sequence, label: label as HeldLabel, others } };
   const event = { id: given, predicted, partition, offset, text: text.slice(tab + 1) } as HeldEvent;

@@ -3,9 +3,10 @@
 // The probabilities that were served may stand before the event, so that the join can pass both on unread.
 import type { Label } from '../../../src/types.ts';
 import type { OutgoingRecord, Position } from '../client/types.ts';
+import { scalarJson } from './json.ts';
 import { decodeStored, encodeStored, parseOrNull, unreadable } from './records.ts';
-import { isParcelRow, isProbabilities, type ParcelRow, type Stored } from './schema.ts';
-import type { SentLabel } from './sent-label.ts';
+import { isParcelRow, isProbabilities, type Stored } from './schema.ts';
+import { isBare, type SentLabel } from './sent-label.ts';
 
 export interface ParcelItem {
   /** The position and time of the record that it came from: the late label if there is one, or else the event. */
@@ -17,7 +18,7 @@ export interface ParcelItem {
   id: string | number | null;
   /** The label that was served for it. */
   predicted: Label | null;
-  /** Those that were served, if the model has few classes. */
+  /** Those that were served, if the model has few classes. Only `unpackParcel` parts them from the event. */
   probabilities?: Record<string, number>;
   given: SentLabel | null;
   /** JSON on one line, with a `features` field. */
@@ -33,9 +34,14 @@ export type ParcelRecord = Position & { value: Uint8Array | null };
 
 const PARCEL_BYTES = 2 ** 18;
 const PIECE_LENGTH = 2 ** 14;
-const [TAB, NEWLINE] = [9, 10];
+const NEWLINE = 10;
 /** No event's text starts with it. */
 const HAS_PROBABILITIES = '%';
+
+/** An event's text, after the JSON of the probabilities that it was served. */
+export function withProbabilities(event: string, probabilities: string): string {
+  return `${HAS_PROBABILITIES}${probabilities}\t${event}`;
+}
 
 /** Turns items into bytes a piece at a time, so that their strings are garbage before the collector has to move them. */
 export class ParcelPacker {
@@ -44,13 +50,13 @@ export class ParcelPacker {
   #lastBodyBytes = 0;
   #text = '';
 
-  add({ topic, partition, offset, time, id, predicted, probabilities, given, event }: ParcelItem): void {
+  add({ topic, partition, offset, time, id, predicted, given, event }: ParcelItem): void {
     // A large event may only just fit a record, so it gets a piece of its own.
     if (event.length > PIECE_LENGTH) this.#endPiece();
-    const row: ParcelRow = [partition, offset, time, id, predicted, given];
-    if (topic !== undefined) row.push(topic);
-    const served = probabilities ? `${HAS_PROBABILITIES}${JSON.stringify(probabilities)}\t` : '';
-    this.#text += `${JSON.stringify(row)}\t${served}${event}\n`;
+    const label =
+      given === null ? 'null' : isBare(given) ? `{"label":${scalarJson(given.label)}}` : JSON.stringify(given);
+    const rest = topic === undefined ? label : `${label},${scalarJson(topic)}`;
+    this.#text += `[${partition},${offset},${time},${scalarJson(id)},${scalarJson(predicted)},${rest}]\t${event}\n`;
     this.count++;
     if (this.#text.length > PIECE_LENGTH) this.#endPiece();
   }
@@ -91,30 +97,18 @@ export function unpackParcel(record: ParcelRecord): Parcel {
   return parcel;
 }
 
-/** Leaves any probabilities at the start of each event's text, as a packer takes them again. */
+/** Leaves any probabilities at the start of each event's text. The texts share one string, so keep none for long. */
 export function readParcel(record: ParcelRecord): Parcel {
-  const [header, bytes] = [headerOf(record), bytesOf(record)];
-  let start = bytes.indexOf(NEWLINE) + 1;
+  const [header, text] = [headerOf(record), bytesOf(record).toString()];
   const items: ParcelItem[] = [];
-  while (start < bytes.length) {
-    const tab = bytes.indexOf(TAB, start);
-    const end = bytes.indexOf(NEWLINE, tab);
-    const row = tab < 0 || end < 0 ? null : parseOrNull(bytes.toString('utf8', start, tab));
+  for (let start = text.indexOf('\n') + 1, end = 0; start < text.length; start = end + 1) {
+    const tab = text.indexOf('\t', start);
+    end = text.indexOf('\n', tab);
+    const row = tab < 0 || end < 0 ? null : parseOrNull(text.slice(start, tab));
     if (!isParcelRow(row)) throw unreadable(record, `is damaged in row ${items.length + 1}`);
     const [partition, offset, time, id, predicted, given, topic] = row;
-    // Decoded line by line: a slice of one long string would keep all of it alive while its event waits in the join.
-    items.push({
-      topic,
-      partition,
-      offset,
-      time,
-      id,
-      predicted,
-      probabilities: undefined,
-      given,
-      event: bytes.toString('utf8', tab + 1, end),
-    });
-    start = end + 1;
+    const event = text.slice(tab + 1, end);
+    items.push({ topic, partition, offset, time, id, predicted, probabilities: undefined, given, event });
   }
   return { ...header, items };
 }
