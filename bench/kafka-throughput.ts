@@ -2,7 +2,7 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { STATE_DIR } from '../scripts/broker/cluster.ts';
+import { STATE_DIR } from '../scripts/broker/state-dir.ts';
 import { fill, newTopic, records, runner, uniqueName, withBrokers } from './kafka/setting.ts';
 import { ensureInstalled, PYTHON, river } from './peers/toolkits.ts';
 import { median, medianAndRange, rounded, table } from './table.ts';

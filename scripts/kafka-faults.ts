@@ -103,7 +103,7 @@ for (const [name, nodes, faults, settings] of [
       options,
       async (scene) => void (done = await faults(cluster, scene)),
     );
-    const written = await javaConsume(cluster.brokers, result.app.predictions, 'read_uncommitted');
+    const written = await javaConsume(cluster.brokers, [result.app.predictions], 'read_uncommitted');
     const figures = [result.events, result.labels, result.poison, result.restores, written.length - result.events];
     console.log(`| ${nodes} | ${done} | ${figures.map((n) => n.toLocaleString('en')).join(' | ')} | exactly once |`);
   } finally {

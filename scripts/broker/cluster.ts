@@ -41,9 +41,6 @@ export interface Cluster {
 /** A small heap, and the compiler and collector that cost least on a few cores. */
 export const JAVA_FLAGS: string[] = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
 
-/** For the files of the workers that this process runs. It is deleted with a cluster's data. */
-export const STATE_DIR: string = join(tmpdir(), `hrvfl-state-${process.pid}`);
-
 const START_TIMEOUT_MS = 180_000;
 
 /** Starts Apache Kafka in KRaft mode on loopback, with its data in a temporary folder. */
@@ -96,7 +93,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
   function cleanUp(): void {
     process.off('exit', cleanUp);
     for (const child of running.values()) child.kill('SIGKILL');
-    for (const path of [folder, STATE_DIR]) rmSync(path, { recursive: true, force: true, maxRetries: 5 });
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
 
   async function stop(): Promise<void> {

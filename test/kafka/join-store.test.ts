@@ -21,6 +21,7 @@ import { LabelJoin } from '../../src/stream/index.ts';
 
 const seed = 1;
 const range = (length) => Array.from({ length }, (_, index) => index);
+const LABEL = { label: 'a', partition: 0, offset: 0 };
 const eventOf = (id, text = '{}') => ({ id, predicted: 'a', partition: 0, offset: 0, text });
 
 /** A compacted topic. */
@@ -54,8 +55,8 @@ describe('the join in pages', () => {
       // The two long ones have the same hash.
       id: fc.oneof(fc.nat(30), fc.constantFrom('é\t', '\ud800', '\ud801', 'id-13003', 'id-124690')),
       label: fc.record(
-        { label: fc.constantFrom('a', 1), source: fc.constantFrom('s', 't') },
-        { noNullPrototype: true },
+        { label: fc.constantFrom('a', 1), source: fc.constantFrom('s', 't'), partition: fc.nat(3), offset: fc.nat() },
+        { noNullPrototype: true, requiredKeys: ['label', 'partition', 'offset'] },
       ),
       text: fc.constantFrom('{}', '{\t"é😀":1}', '.'.repeat(20_000)),
       skew: fc.integer({ min: -9, max: 9 }),
@@ -92,7 +93,7 @@ describe('the join in pages', () => {
     const matchedBy = range(8).map(() => 0);
     for (let id = 0; id < 20_000; id++) {
       join.addEvent(id, eventOf(id), id);
-      const isMatch = id >= 4000 && join.addLabel(id - 4000, { label: 'a' }, id).outcome === 'matched';
+      const isMatch = id >= 4000 && join.addLabel(id - 4000, LABEL, id).outcome === 'matched';
       if (isMatch) matchedBy[Math.floor((id - 4000) / 2000)]++;
       if (id % 100 === 0) commit();
     }
@@ -104,7 +105,7 @@ describe('the join in pages', () => {
     const { join, commit } = await openJoin({ maxPending: 2000 });
     for (let id = 0; id < 20_000; id++) {
       join.addEvent(id, eventOf(id), id);
-      if (id >= 500 && id % 10 === 0) join.addLabel(id - 500, { label: 'a' }, id);
+      if (id >= 500 && id % 10 === 0) join.addLabel(id - 500, LABEL, id);
       if (id % 100 === 0) commit();
     }
     expect(join.stats().matched).toBe(1950);
@@ -114,7 +115,7 @@ describe('the join in pages', () => {
     const { join, log, commit } = await openJoin({ ttl: 3000 });
     for (let id = 0; id < 12_000; id++) {
       join.addEvent(id, eventOf(id, '.'.repeat(300)), id);
-      if (id > 1000) join.addLabel(id - ((id * 7919) % 1000), { label: 'a' }, id);
+      if (id > 1000) join.addLabel(id - ((id * 7919) % 1000), LABEL, id);
       join.advance(id);
       commit();
     }
@@ -128,7 +129,7 @@ describe('the join in pages', () => {
     for (const id of range(600)) join.addEvent(id, eventOf(id), id);
     commit();
     const earlier = new Map(log.values);
-    for (const id of [0, 300, 599]) join.addLabel(id, { label: 'a' }, 600);
+    for (const id of [0, 300, 599]) join.addLabel(id, LABEL, 600);
     const saved = commit();
     for (const [key, value] of log.values) {
       const flipped = value.map((byte, at) => (at === value.length >> 1 ? byte ^ 1 : byte));

@@ -4,7 +4,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { Connection } from '../../connectors/kafka/client/connection.ts';
 import { produce } from '../../connectors/kafka/client/produce.ts';
 import { exportModel, runPipeline } from '../../connectors/kafka/index.ts';
-import { STATE_DIR } from '../../scripts/broker/cluster.ts';
+import { STATE_DIR } from '../../scripts/broker/state-dir.ts';
 import { createTopics, describeKafka, useBrokers } from './support/broker.ts';
 import { readJson, sendJson, uniqueName, until } from './support/kafka.ts';
 
@@ -60,7 +60,7 @@ describeKafka('an app written by 0.1.0', () => {
     await sendJson(brokers, app.labels, ids(280, 320).map(labelOf));
     const second = await runPipeline(app);
     onTestFinished(() => second.stop());
-    await until('the rest', () => second.stats().served?.version === 330);
+    await until('the rest', () => second.stats().learned === 40);
     expect(second.stats()).toMatchObject({ learned: 40, deadLetters: 0, pending: { events: 0, labels: 0 } });
     const outputs = (await readJson(brokers, app.predictions)).sort((a, b) => a.id - b.id);
     expect(outputs.map(({ id, prediction }) => ({ id, label: prediction.label }))).toEqual(ids(320, 330).map(labelOf));

@@ -1,6 +1,5 @@
 import { Kafka, logLevel } from 'kafkajs';
-import { afterAll, beforeAll, describe, onTestFinished } from 'vitest';
-import { startCluster } from '../../../scripts/broker/cluster.ts';
+import { describe, onTestFinished } from 'vitest';
 import { hasJavaAndMaven } from '../../../scripts/broker/jars.ts';
 
 export { createTopics } from '../../../scripts/broker/topics.ts';
@@ -14,18 +13,8 @@ if (isWanted && !available) console.warn('Skipping the Kafka tests: they need Ja
 /** `describe`, skipped by `npm run test:quick` and on a machine that cannot run Kafka. */
 export const describeKafka = describe.skipIf(!available);
 
-/** Call inside `describeKafka`. The array holds the brokers' addresses once tests run: KAFKA_BROKERS, or a new broker. */
-export function useBrokers() {
-  const brokers = process.env.KAFKA_BROKERS?.split(',') ?? [];
-  let cluster;
-  beforeAll(async () => {
-    if (brokers.length > 0) return;
-    cluster = await startCluster();
-    brokers.push(...cluster.brokers);
-  }, 300_000);
-  afterAll(() => cluster?.stop());
-  return brokers;
-}
+/** The addresses of the broker that all files share. */
+export const useBrokers = () => process.env.KAFKA_BROKERS?.split(',') ?? [];
 
 /** A connected `admin` or `producer` of kafkajs's own, for the length of one test. */
 export async function kafkajsClient(brokers, kind, options) {

@@ -15,25 +15,36 @@ async function tool(name, brokers, flags, stderr = 'ignore') {
   });
 }
 
-/** The lines of every record in a topic. It marks the end of each partition with a record, so call it last. */
-export async function javaConsume(brokers, topic, isolation = 'read_committed') {
+/** The lines of every record in these topics. It marks the end of each partition with a record, so call it last. */
+export async function javaConsume(brokers, topics, isolation = 'read_committed') {
   const end = uniqueName('end');
-  const places = await Connection.with({ brokers }, undefined, (connection) => partitionsOf(connection, topic));
-  await sendRecords(
-    brokers,
-    topic,
-    places.map(() => ({ key: end, value: end })),
-  );
-  const flags = ['--topic', topic, '--from-beginning', '--isolation-level', isolation, '--timeout-ms', '100000'];
+  let open = 0;
+  for (const topic of topics) {
+    const places = await Connection.with({ brokers }, undefined, (connection) => partitionsOf(connection, topic));
+    await sendRecords(
+      brokers,
+      topic,
+      places.map(() => ({ key: end, value: end })),
+    );
+    open += places.length;
+  }
+  const flags = [
+    '--include',
+    topics.join('|'),
+    '--from-beginning',
+    '--isolation-level',
+    isolation,
+    '--timeout-ms',
+    '100000',
+  ];
   const consumer = await tool('org.apache.kafka.tools.consumer.ConsoleConsumer', brokers, flags);
   try {
     const lines = [];
-    let open = places.length;
     for await (const line of createInterface({ input: consumer.stdout })) {
       if (line === end && --open === 0) return lines;
       if (line !== '' && !line.startsWith('end-')) lines.push(line);
     }
-    throw new Error(`Java's consumer did not reach the end of ${topic}`);
+    throw new Error(`Java's consumer did not reach the end of ${topics.join(', ')}`);
   } finally {
     consumer.kill('SIGKILL');
   }

@@ -6,7 +6,7 @@ import { Connection } from '../../../connectors/kafka/client/connection.ts';
 import { produce } from '../../../connectors/kafka/client/produce.ts';
 import { Reader } from '../../../connectors/kafka/client/reader.ts';
 import { offsetAt, partitionsOf } from '../../../connectors/kafka/client/topics.ts';
-import { STATE_DIR } from '../../../scripts/broker/cluster.ts';
+import { STATE_DIR } from '../../../scripts/broker/state-dir.ts';
 import { createTopics } from '../../../scripts/broker/topics.ts';
 
 export const uniqueName = (stem = 'test') => `${stem}-${randomUUID().slice(0, 8)}`;

@@ -90,10 +90,10 @@ function drained({ brokers, app, predictions }, { rows, labelled, poison }) {
 
 async function judge({ brokers, app, predictions }, { rows, labelled, poison }) {
   const model = await exportModel({ brokers, app });
-  const [outputs, examples, suspects, deadLetters] = await Promise.all(
-    [predictions, `${app}.examples`, `${app}.suspects`, `${app}.dead-letters`].map((topic) =>
-      javaConsume(brokers, topic),
-    ),
+  const lines = await javaConsume(brokers, [predictions, `${app}.examples`, `${app}.suspects`, `${app}.dead-letters`]);
+  // The console consumer does not name a line's topic.
+  const [outputs, suspects, deadLetters] = ['prediction', 'suspicion', 'cause'].map((field) =>
+    lines.filter((line) => line.startsWith('{') && field in JSON.parse(line)),
   );
   const sorted = (ids) => ids.toSorted((a, b) => a - b);
   const idsOf = (lines) => lines.map((line) => JSON.parse(line).id);
@@ -104,7 +104,7 @@ async function judge({ brokers, app, predictions }, { rows, labelled, poison }) 
   );
 
   // A parcel's lines start with an array whose fourth element is the id.
-  const order = examples.filter((line) => line.startsWith('[')).map((line) => JSON.parse(line.split('\t')[0])[3]);
+  const order = lines.filter((line) => line.startsWith('[')).map((line) => JSON.parse(line.split('\t')[0])[3]);
   assert.deepEqual(
     sorted(order),
     labelled.map(({ id }) => id),
