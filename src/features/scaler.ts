@@ -10,6 +10,7 @@ const MODEL_ROWS = {
   offsets: Stat.Offset,
   counts: Stat.Count,
   chances: Stat.Chances,
+  courses: Stat.Course,
 };
 const TRAINER_ROWS = { spreads: Stat.Spread, streaks: Stat.Streak, trends: Stat.Trend };
 const INDICATOR_SIZE = 1.4;

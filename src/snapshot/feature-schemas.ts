@@ -44,7 +44,14 @@ export const EncoderModel = v.strictObject({
     readings: integers,
     format1: v.strictObject({ columns: count, literal: bytes }),
   }),
-  scales: v.strictObject({ centres: doubles, gains: doubles, offsets: doubles, counts: doubles, chances: doubles }),
+  scales: v.strictObject({
+    centres: doubles,
+    gains: doubles,
+    offsets: doubles,
+    counts: doubles,
+    chances: doubles,
+    courses: doubles,
+  }),
   /** The hash of the token in each slot. */
   vocabulary: integers,
   profile: Profile,

@@ -49,7 +49,7 @@ function encoder({ schema, scaler, vocabulary }: Old): { model: object; trainer:
   const [centres, gains, offsets, spreads, counts, chances, streaks] = indices(7).map((i) =>
     rowOf(scaler.statistics, i),
   );
-  const scales = { centres, gains, offsets, counts, chances };
+  const scales = { centres, gains, offsets, counts, chances, courses: new Float64Array(centres.length) };
   const { literal, profile } = describeColumns(schema, scales);
   const columns = schema.names.length;
   return {

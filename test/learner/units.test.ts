@@ -143,3 +143,13 @@ it('a rising id and a timestamp cost nothing further on', () => {
   const [plain, withIds] = [rows, stamped].map((all) => heldOut(trained(all.slice(0, 3000)), all.slice(17_000)));
   expect(withIds).toBeGreaterThan(plain - 0.01);
 });
+
+it.each([1000, 2500])('the time of day is learned from events in their order, %i a day', (aDay) => {
+  const random = seededRandom(2);
+  const rows = Array.from({ length: 5 * aDay }, (_, row) => {
+    const [x, hour] = [random(), ((row % aDay) * 24) / aDay];
+    const label = x > (hour > 6 && hour < 18 ? 0.8 : 0.2);
+    return { features: { x, at: new Date((row * 86_400_000) / aDay) }, label, truth: label, late: true };
+  });
+  expect(heldOut(trained(rows.slice(0, 4 * aDay)), rows.slice(4 * aDay))).toBeGreaterThan(0.9);
+});

@@ -13,6 +13,15 @@ export const enum Stat {
   Streak,
   /** The mean of the standardised values, which is about zero unless the input only ever rises or falls. */
   Trend,
+  Course,
+}
+
+const enum Course {
+  Any,
+  /** It only ever rises or falls, and has faded out for that. */
+  Counter,
+  /** It rose or fell for long and then began again, as a time of day does. */
+  Cycle,
 }
 
 /** Values this many times too large or too small for the scale, time after time, mean that its unit has changed. */
@@ -49,10 +58,9 @@ export class Scaling {
   records: f64;
 }
 
-/** Whether an input only ever rises or falls, and has faded out for that. A constant has no gain either, but no offset. */
 // @inline
 export function isCounter(stats: usize, stride: usize): bool {
-  return load<f64>(stats + stride * Stat.Gain) === 0 && abs(load<f64>(stats + stride * Stat.Offset)) >= TREND_TO;
+  return load<f64>(stats + stride * Stat.Course) === Course.Counter;
 }
 
 /** Standardises a raw row, gaps becoming zero, and compresses the tails. */
@@ -103,7 +111,11 @@ export function observeInputs(scaling: Scaling): void {
       spread = load<f64>(at + stride * Stat.Spread);
     let trend = load<f64>(at + stride * Stat.Trend);
     let streak = nextStreak(load<f64>(at + stride * Stat.Streak), x, centre, spread);
-    if (count === 0 || abs(streak) > min(64, 8 + count / 4)) {
+    let isCycle = load<f64>(at + stride * Stat.Course) === Course.Cycle;
+    const isOffScale = abs(streak) > min(64, 8 + count / 4);
+    if (isOffScale && abs(trend) > TREND_FROM && trend * (x - centre) < 0) isCycle = true;
+    if (isOffScale && isCycle && streak < 0) streak = 0;
+    else if (count === 0 || isOffScale) {
       centre = x;
       spread = streak = count = trend = 0;
       store<f64>(at + stride * Stat.Chances, 1);
@@ -126,7 +138,11 @@ export function observeInputs(scaling: Scaling): void {
     store<f64>(at, centre);
     store<f64>(at + stride * Stat.Trend, trend);
     store<f64>(at + stride * Stat.Gain, spread > 0 ? (1 - muted) / spread : 0);
-    store<f64>(at + stride * Stat.Offset, spread > 0 ? max(0, 2 * absent - 1) + muted * trend : min(1, 2 * absent));
+    const presence = spread > 0 ? max(0, 2 * absent - 1) : min(1, 2 * absent);
+    // It fades to its usual value, which upsets no weight, and then to zero, since a constant would push units aside.
+    const level = muted < 1 ? muted * trend : (1 - rate) * (load<f64>(at + stride * Stat.Offset) - presence);
+    store<f64>(at + stride * Stat.Offset, presence + (abs(level) > 1e-9 ? level : 0));
+    store<f64>(at + stride * Stat.Course, isCycle ? Course.Cycle : muted < 1 ? Course.Any : Course.Counter);
     store<f64>(at + stride * Stat.Spread, spread);
     store<f64>(at + stride * Stat.Count, count);
     store<f64>(at + stride * Stat.Streak, streak);
