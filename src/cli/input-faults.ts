@@ -5,8 +5,8 @@ import { faultsIn } from '../stream/worst-first.ts';
 import type { Predictor } from '../types.ts';
 import { firstFew } from './terminal.ts';
 
-/** Rows between two looks: a twentieth of those so far, within these bounds. */
-const STRIDE = { least: 1000, share: 0.05, most: 50_000 };
+/** Rows between two looks: a fifth of those so far, and too few for a model to take a fault for normal. */
+const STRIDE = { least: 1000, share: 0.2, most: 20_000 };
 const MOST_FAULTS = 1000;
 
 /** A model knows the health of its latest inputs only, so this looks now and then, and tells of each fault once. */

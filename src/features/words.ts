@@ -18,7 +18,7 @@ const TEXT = new RegExp(
   'u',
 );
 /** Random bytes, which hold a slash between letters by chance. */
-const BASE64 = /^(?=.*[A-Z])(?=.*[\d+=])(?:[A-Za-z\d+/]{4})*[A-Za-z\d+/]{2}[A-Za-z\d+/=]{2}$/;
+const BASE64 = /^(?=(?:[A-Za-z\d+/]{4})*[A-Za-z\d+/]{2}[A-Za-z\d+/=]{2}$)(?=.*[A-Z]).*[\d+=]/;
 
 /** Whether a string has parts to learn from, and is not just one of some values. */
 export function isText(value: string): boolean {

@@ -24,6 +24,8 @@ export class LearnedSample {
   inherited: Profile | undefined;
   /** Oldest first. */
   #rows: Row[] = [];
+  /** A model that only predicts needs no other. */
+  #latest: { events: number; profile: Profile } | undefined;
 
   /** The number of the next event to take. */
   get due(): number {
@@ -48,12 +50,18 @@ export class LearnedSample {
 
   /** Of a model that has learned this many events. */
   profile(events: number): Profile {
-    return this.inherited ?? summarise(this.#rows.filter(({ event }) => event <= Math.max(events - LAG, events / 2)));
+    if (this.inherited) return this.inherited;
+    if (this.#latest?.events !== events) {
+      const rows = this.#rows.filter(({ event }) => event <= Math.max(events - LAG, events / 2));
+      this.#latest = { events, profile: summarise(rows) };
+    }
+    return this.#latest.profile;
   }
 
   /** Keeps the profile of all the rows, and none of the rows. */
   settle(): void {
     this.inherited = summarise(this.#rows.splice(0));
+    this.#latest = undefined;
   }
 
   save(): EncoderTrainer['sample'] {

@@ -20,10 +20,21 @@ function brief(value: number): string {
 
 /** Tries every range between two cuts, and all that lies outside it, so that a change of spread shows too. */
 function hasMoved(sorted: Float32Array, { count, values: cuts }: Cuts): boolean {
-  if (count === 0) return false;
+  if (count === 0 || sorted.length === 0) return false;
   const last = cuts.length - 1;
-  const below = cuts.map((cut) => sorted.findLastIndex((value) => value < cut) + 1);
-  const upTo = cuts.map((cut) => sorted.findLastIndex((value) => value <= cut) + 1);
+  const below: number[] = [];
+  const upTo: number[] = [];
+  let [excess, shortfall] = [0, 0];
+  for (let cut = 0, less = 0, atMost = 0; cut <= last; cut++) {
+    while (less < sorted.length && sorted[less] < cuts[cut]) less++;
+    while (atMost < sorted.length && sorted[atMost] <= cuts[cut]) atMost++;
+    below.push(less);
+    upTo.push(atMost);
+    excess = Math.max(excess, less / sorted.length - cut / last);
+    shortfall = Math.max(shortfall, cut / last - atMost / sorted.length);
+  }
+  // No range can have gained more than these two together.
+  if (excess + shortfall < MOVED) return false;
   const isCrowded = (recent: number, steps: number): boolean =>
     exceeds(shareOf(recent, sorted.length), { share: steps / last, of: count }, MOVED);
   for (let low = 0; low <= last; low++) {

@@ -78,7 +78,11 @@ export class Table<V extends Values = Float32Array> {
     this.rows = rows;
     this.columns = columns;
     this.stride = stride;
-    Object.assign(this.#header, { data: this.#address, rows, columns, stride: stride * this.#type.BYTES_PER_ELEMENT });
+    const header = this.#header;
+    header.data = this.#address;
+    header.rows = rows;
+    header.columns = columns;
+    header.stride = stride * this.#type.BYTES_PER_ELEMENT;
     return this;
   }
 

@@ -64,10 +64,8 @@ function makeRoom(engine: Engine, newLabel: Label | undefined, hasNews: boolean,
     hasGrown ||= encoder.codes.columns > columns;
     const { any, fresh } = encoder.tokens;
     if (any && fresh.length > 0) {
-      for (const { heads } of [...engine.concepts.all, calibrator]) {
-        for (const head of heads?.all ?? []) head.admitTokens?.(fresh);
-        hasGrown ||= heads?.hasChanged === true;
-      }
+      for (const { heads } of engine.concepts.all) if (heads.admitTokens(fresh)) hasGrown = true;
+      if (calibrator.heads?.admitTokens(fresh)) hasGrown = true;
     }
     if (engine.map.addNewInputs()) hasGrown = true;
   }

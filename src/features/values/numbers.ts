@@ -3,7 +3,7 @@ export const PLAIN: RegExp = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const AMBIGUOUS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 const WITH_POINT = /^[+-]?(?:[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:[ '’]\d{3})+)|\d+)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 const WITH_COMMA = /^[+-]?(?:[1-9]\d{0,2}(?:[. '’]\d{3})+|\d+)(?:,\d+)?(?:e[+-]?\d+)?$/i;
-const WORD = /[a-df-z]/i;
+const WORD_OR_DATE = /[a-df-z]|\d[-/:]\d/i;
 const LONGEST = 400;
 
 export type DecimalMark = '.' | ',';
@@ -35,9 +35,9 @@ export function losesDigits(spelling: string): boolean {
   return spelling.length > 15 && /^-?\d+$/.test(spelling) && !Number.isSafeInteger(Number(spelling));
 }
 
-/** Drops currency and percent signs, and moves each kind of minus to the front. Words give nothing. */
+/** Drops currency and percent signs, and moves each kind of minus to the front. Words and dates give nothing. */
 function undecorate(cell: string): string {
-  if (cell.length > LONGEST || WORD.test(cell)) return '';
+  if (cell.length > LONGEST || WORD_OR_DATE.test(cell)) return '';
   if (/^-?[\d.,]+$/.test(cell)) return cell;
   return cell
     .normalize('NFKC')

@@ -4,6 +4,9 @@ export const LONGEST_TIME = 80;
 const UNIX_UNITS = [1000, 1, 1e-3, 1e-6];
 const [FIRST_UNIX_TIME, LAST_UNIX_TIME] = [Date.UTC(2000, 0), Date.UTC(2050, 0)];
 
+/** What programs mostly write, as far as `Date` checks it rightly: it takes 30 February for 1 March. */
+const PLAIN_ISO =
+  /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z?$/;
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? /i;
 const TIME = String.raw`(?:(?:T|,? )(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))? ?(?<half>[ap]m)? ?(?:Z|UTC|GMT)?(?:(?<sign>[+-])(?<zoneHours>\d\d):?(?<zoneMinutes>\d\d)?)?(?: UTC| \([a-z ]+\)|\[[\w/+-]+\])?)?`;
 const [YEAR_FIRST, DOTTED, DAY_AND_NAME, NAME_AND_DAY, EITHER_ORDER] = [
@@ -20,6 +23,7 @@ type Parts = Partial<Record<string, string>>;
 /** The instant that a text spells in only one way. A time without a zone is UTC, so that every machine reads the same. */
 export function parseTime(text: string): Date | undefined {
   if (text.length > LONGEST_TIME) return undefined;
+  if (PLAIN_ISO.test(text)) return new Date(`${text.slice(0, 10)}T${text.slice(11, text.length > 20 ? 23 : 19)}Z`);
   const dated = text.replace(WEEKDAY, '');
   const match = YEAR_FIRST.exec(text) ?? DOTTED.exec(text) ?? DAY_AND_NAME.exec(dated) ?? NAME_AND_DAY.exec(dated);
   return match?.groups && toDate(match.groups);

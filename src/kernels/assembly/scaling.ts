@@ -71,6 +71,13 @@ export function scaleInputs(scaling: Scaling): void {
   const out = scaling.scaled.data,
     bytes = scaling.scaled.stride;
   for (let at: usize = 0; at < bytes; at += 16) {
+    const first = v128.load(raw + at * 2),
+      second = v128.load(raw + at * 2, 16);
+    // Most indicators are off.
+    if (!v128.any_true(v128.or(f64x2.eq(first, first), f64x2.eq(second, second)))) {
+      v128.store(out + at, splat(0));
+      continue;
+    }
     const low = scalePair(raw + at * 2, stats + at * 2, stride);
     const high = scalePair(raw + at * 2 + 16, stats + at * 2 + 16, stride);
     const z = clamp(f32x4.shuffle(low, high, 0, 1, 4, 5), splat(LIMIT));

@@ -19,10 +19,12 @@ export class HeadSet {
   readonly base: BankStruct;
   active: readonly Head[] = [];
   #linked: readonly Head[] = [];
+  readonly #tokenReaders: readonly Head[];
 
   constructor(context: HeadContext, mode: Mode = context.options.heads) {
     const heads = createHeads(context, mode);
     this.all = heads;
+    this.#tokenReaders = this.all.filter((head) => 'admitTokens' in head);
     this.base = heads[0].struct;
   }
 
@@ -49,6 +51,17 @@ export class HeadSet {
       lanes.push(...head.lanes);
     }
     return lanes;
+  }
+
+  /** Says whether a head has come into use by them. */
+  admitTokens(slots: readonly number[]): boolean {
+    let hasJoined = false;
+    for (const head of this.#tokenReaders) {
+      const { inUse } = head;
+      head.admitTokens?.(slots);
+      hasJoined ||= head.inUse !== inUse;
+    }
+    return hasJoined;
   }
 
   handleEvents(): void {

@@ -21,7 +21,8 @@ export class TokenHead extends SparseHead {
   admitTokens(slots: readonly number[]): void {
     this.resize(this.weights.columns - 1);
     const { values, stride } = this.weights;
-    for (const slot of slots) values.fill(0, slot * stride, (slot + 1) * stride);
+    // For a row this short, a loop is quicker than `fill`.
+    for (const slot of slots) for (let at = slot * stride; at < (slot + 1) * stride; at++) values[at] = 0;
   }
 
   override explain(attribution: Attribution, laneWeights: readonly number[]): void {
