@@ -7,16 +7,12 @@ export function mix(bits: number): number {
 
 /** A 32-bit FNV-1a hash of the text's code units, scrambled. Snapshots hold these hashes, so it must never change. */
 export function hashText(text: string, seed: number): number {
-  let hash = startHash(seed);
+  let hash = seed ^ 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = extendHash(hash, text.charCodeAt(i));
   return mix(hash);
 }
 
-/** The steps of `hashText` before its `mix`, for code units that are in no string of their own. */
-export function startHash(seed: number): number {
-  return seed ^ 0x811c9dc5;
-}
-
+/** One step of `hashText`, for code units that are in no string of their own. */
 export function extendHash(hash: number, unit: number): number {
   return Math.imul(hash ^ unit, 0x01000193);
 }

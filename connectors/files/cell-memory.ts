@@ -1,3 +1,4 @@
+import { Recurring } from '../../src/features/flat-rows.ts';
 import { mix } from '../../src/random.ts';
 import { detach, type Value } from './cells.ts';
 
@@ -7,7 +8,7 @@ const LONGEST = 60;
 interface Entry {
   column: number;
   cell: string;
-  value: Value;
+  value: Exclude<Value, string> | Recurring;
 }
 
 /** Reads a cell that recurs only once or twice, and then finds its value by a hash, with no string made. */
@@ -22,7 +23,7 @@ export class CellMemory {
   }
 
   /** The value of the cell that the text has from `start` to `end`. Any hash of it will do. */
-  valueOf(column: number, text: string, start: number, end: number, hash: number, line: number): Value {
+  find(column: number, text: string, start: number, end: number, hash: number, line: number): Value | Recurring {
     if (end - start > LONGEST) return this.#read(text.slice(start, end), column, line);
     const place = mix(hash + column) & (PLACES - 1);
     const entry = this.#entries[place];
@@ -34,9 +35,13 @@ export class CellMemory {
     if (!recurs) return this.#read(text.slice(start, end), column, line);
     const cell = detach(text.slice(start, end));
     const value = this.#read(cell, column, line);
-    this.#entries[place] = { column, cell, value };
+    this.#entries[place] = { column, cell, value: typeof value === 'string' ? new Recurring(value) : value };
     return value;
   }
+}
+
+export function plain(value: Value | Recurring): Value {
+  return value instanceof Recurring ? value.text : value;
 }
 
 /** For short strings a loop is quicker than `startsWith`. */

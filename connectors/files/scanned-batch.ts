@@ -1,7 +1,7 @@
 import { InputError } from '../../src/errors.ts';
 import { LONGEST_MIXED_NAME, LONGEST_MIXED_ROW, MixedRows, type Others } from '../../src/features/flat-rows.ts';
 import { noAnnotations } from './annotations.ts';
-import type { CellMemory } from './cell-memory.ts';
+import { type CellMemory, plain } from './cell-memory.ts';
 import type { Value } from './cells.ts';
 import { boundsARow, Odd, type Scan } from './scan.ts';
 import type { ScanRequest } from './scan-block.ts';
@@ -58,7 +58,7 @@ function batchOf(block: TextBlock, scan: Scan, format: ScannedFormat): Batch {
       // Filling in a copy is quick, and safe for a column named `__proto__`.
       const record = { ...(blank ??= Object.fromEntries(columns.map((name) => [name, null]))) };
       for (let i = 0, at = row * columns.length; i < columns.length; i++, at++) {
-        record[columns[i]] = others?.[at] ?? (Number.isNaN(values[at]) ? null : values[at]);
+        record[columns[i]] = plain(others?.[at] ?? (Number.isNaN(values[at]) ? null : values[at]));
       }
       return record;
     },
@@ -78,7 +78,7 @@ function readOddInputs({ text, line }: TextBlock, scan: Scan, format: ScannedFor
     for (; index >= (row + 1) * width; row++) characters = 0;
     const start = odd[at + START];
     const end = odd[at + END];
-    const value = memory.valueOf(index - row * width, text, start, end, odd[at + HASH], line + bounds[row * stride]);
+    const value = memory.find(index - row * width, text, start, end, odd[at + HASH], line + bounds[row * stride]);
     if (typeof value === 'number') values[index] = value;
     else if (value !== null) (others ??= Array<Others[number]>(values.length))[index] = value;
     if ((characters += end - start) > LONGEST_MIXED_ROW) throw new InputError('the row is long');

@@ -3,7 +3,7 @@ import { hashText } from '../../src/random.ts';
 import type { Features } from '../../src/types.ts';
 import { toBatches } from './batches.ts';
 import { fromLine, MAX_ROW_LENGTH, pieces } from './blocks.ts';
-import { CellMemory } from './cell-memory.ts';
+import { CellMemory, plain } from './cell-memory.ts';
 import { RowError } from './errors.ts';
 import { findLayout } from './layout.ts';
 import type { Scan } from './scan.ts';
@@ -109,7 +109,7 @@ export class TableParser implements RowParser {
       if (!input) continue;
       const cell = cells[at];
       record[input.name] =
-        input.plainNumber(cell) ?? this.#memory.valueOf(at, cell, 0, cell.length, hashText(cell, 0), line);
+        input.plainNumber(cell) ?? plain(this.#memory.find(at, cell, 0, cell.length, hashText(cell, 0), line));
     }
     return record;
   }

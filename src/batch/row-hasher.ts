@@ -1,6 +1,8 @@
 import type { ColumnRoles, Field } from '../features/fields.ts';
+import { IntList } from '../features/int-list.ts';
 import { RecordWalker, type ValueSink } from '../features/record-walker.ts';
-import { Words } from '../features/words.ts';
+import { WordHasher } from '../features/word-hasher.ts';
+import { Arena } from '../kernels/arena.ts';
 import { hashText, mix } from '../random.ts';
 import type { RowReader } from './examples.ts';
 
@@ -11,11 +13,15 @@ const halves = new Int32Array(float.buffer);
 export class RowHasher implements RowReader, ValueSink {
   readonly #walker: RecordWalker;
   readonly #values: number[] = [];
-  readonly #words = new Words();
+  readonly #words: IntList;
+  readonly #hasher: WordHasher;
   #count = 0;
 
   constructor(roles: ColumnRoles) {
+    const arena = new Arena();
     this.#walker = new RecordWalker(roles, this);
+    this.#words = new IntList(arena);
+    this.#hasher = new WordHasher(arena, this.#words);
   }
 
   /** A hash of each number, category and word of the row last read. */
@@ -57,9 +63,8 @@ export class RowHasher implements RowReader, ValueSink {
   }
 
   text(field: Field, value: string): void {
-    const words = this.#words;
-    words.count = 0;
-    words.add(value);
-    for (let word = 0; word < words.count; word++) this.#values[this.#count++] = words.hash(word, ~field.hash);
+    this.#words.struct.count = 0;
+    this.#hasher.hash(field, value);
+    for (const hash of this.#words.view()) this.#values[this.#count++] = hash;
   }
 }

@@ -15,15 +15,25 @@ import { Scaler } from './scaler.ts';
 import { Schema } from './schema.ts';
 import { Tokens } from './tokens.ts';
 import { unixUnit } from './values/times.ts';
-import { Words } from './words.ts';
+import { WordHasher } from './word-hasher.ts';
 
 /** Past this many columns, a new name must come twice, so that one-off keys do not fill the schema. */
 const FREELY_ADMITTED = 256;
 const MAX_INDICATORS = 256;
 const NO_FIELDS: readonly Field[] = [];
 
+interface Text {
+  field: Field;
+  value: string;
+  isCategory: boolean;
+}
+
 function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
+}
+
+function compareTexts(a: Text, b: Text): number {
+  return a.field.hash - b.field.hash || compareText(a.value, b.value);
 }
 
 function compareFields(a: Field, b: Field): number {
@@ -48,7 +58,9 @@ export class Encoder implements ValueSink {
   readonly watch: InputWatch;
   readonly #fields: FieldTree;
   readonly #walker: RecordWalker;
-  readonly #words = new Words();
+  readonly #words: WordHasher;
+  /** They wait for the end of the walk, since the tables for their words may have to grow. */
+  readonly #texts: Text[] = [];
   /** The record in hand, or the flat row if that has fields. */
   #record: unknown;
   readonly #flat: FlatRow = { fields: NO_FIELDS, values: new Float64Array(0), others: undefined, offset: 0 };
@@ -66,6 +78,7 @@ export class Encoder implements ValueSink {
     this.#walker = new RecordWalker(this.#fields, this);
     this.tokens = new Tokens(arena);
     this.grams = new Grams(arena);
+    this.#words = new WordHasher(arena, this.tokens.words, this.grams);
     this.codes = new Codes(arena, this.scaler.struct);
     this.inputs = this.scaler.scaled;
     this.watch = new InputWatch(arena, this.#fields, this.schema, this.tokens.vocabulary);
@@ -191,11 +204,11 @@ export class Encoder implements ValueSink {
     if (unit) this.#walker.partsOfTime(this.#fields.alternative(field, 'time'), value * unit);
   }
 
-  category(field: Field, value: string, isText: boolean): void {
+  category(field: Field, value: string, isText: boolean, knownHash?: number): void {
     const column = this.schema.columnFor(field);
     if (column < 0) this.#addUnplaced(field, NaN);
     const readings = this.schema.readingsOf(column);
-    const hash = hashText(value, field.hash);
+    const hash = knownHash ?? hashText(value, field.hash);
     const counts = !(readings & Reading.OneOff) || this.tokens.vocabulary.slotOf(hash) >= 0;
     this.tokens.add(hash, field, counts);
     if (counts) this.codes.addCategory(column, hash);
@@ -204,21 +217,19 @@ export class Encoder implements ValueSink {
 
   text(field: Field, value: string): void {
     if (field.role === 'text' && this.schema.columnFor(field) < 0) this.#addUnplaced(field, NaN);
-    const words = this.#words;
-    const first = words.count;
-    words.add(value, field.isLiteral);
-    for (let word = first; word < words.count; word++) {
-      this.tokens.add(words.hash(word, ~field.hash), field, false);
-      if (words.isNumber(word)) this.tokens.add(words.shape(word, ~field.hash), field, false);
-    }
-    if (this.grams.isWanted) this.grams.texts.push({ field, value, first, end: words.count });
+    this.#texts.push({ field, value, isCategory: false });
+  }
+
+  phrase(field: Field, value: string): void {
+    this.schema.columnFor(field);
+    this.#texts.push({ field, value, isCategory: true });
   }
 
   /** Forgets the last record's strings, as before rows that have none. */
   clearStrings(): void {
     this.tokens.clear();
     this.grams.clear();
-    this.#words.count = 0;
+    while (this.#texts.length > 0) this.#texts.pop();
     this.codes.clear();
   }
 
@@ -231,10 +242,21 @@ export class Encoder implements ValueSink {
   #read(): void {
     this.#begin();
     this.#walk(this.#walker);
+    if (this.#texts.length > 0) this.#readTexts();
     if (this.tokens.any) this.tokens.resolve(this.raw);
-    if (this.grams.texts.length > 0) this.grams.finish(this.#words);
     this.scaler.scale();
     this.watch.see(this.#walk);
+  }
+
+  /** In an order that does not depend on the record's. */
+  #readTexts(): void {
+    if (this.#texts.length > 1) this.#texts.sort(compareTexts);
+    for (const { field, value, isCategory } of this.#texts) {
+      const hash = this.#words.hash(field, value);
+      this.tokens.endText(field);
+      this.grams.endText(field);
+      if (isCategory) this.category(field, value, true, hash);
+    }
   }
 
   /** Until its name has a place, a value counts as tokens: the name, and a number's sign and order of size. */
@@ -271,10 +293,11 @@ export class Encoder implements ValueSink {
 
   /** The more indicators a column has, the more often a value must come to earn the next one. */
   readonly #earnsIndicator = (slot: number, { column }: Field): boolean => {
-    const { inputs, counts } = this.tokens.vocabulary;
-    if (column < 0 || inputs[slot] >= 0 || counts[slot] < this.fewestSightings) return false;
+    const { vocabulary } = this.tokens;
+    const count = vocabulary.countAt(slot);
+    if (column < 0 || vocabulary.hasIndicator(slot) || count < this.fewestSightings) return false;
     const eighths = this.schema.indicators[column] / 8;
-    return counts[slot] > eighths * eighths;
+    return count > eighths * eighths;
   };
 
   #addIndicators(): void {
@@ -283,7 +306,7 @@ export class Encoder implements ValueSink {
     for (const { slot, field } of tokens.valuesThat(this.#earnsIndicator)) {
       if (schema.indicatorCount >= MAX_INDICATORS || !this.#earnsIndicator(slot, field)) continue;
       const input = schema.addInput(field.column, tokens.vocabulary.hashAt(slot));
-      tokens.vocabulary.inputs[slot] = input;
+      tokens.vocabulary.indicate(slot, input);
       this.scaler.resize(schema.inputCount);
       this.scaler.markIndicator(input);
     }

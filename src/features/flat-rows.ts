@@ -1,9 +1,28 @@
 import { InputError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
+import { hashText } from '../random.ts';
 import type { ManyOptions, NumericRows } from '../types.ts';
+import type { Field } from './fields.ts';
+
+/** A string that many rows of a column hold. If it proves to be just a category, it is read and hashed only once. */
+export class Recurring {
+  readonly text: string;
+  field: Field | undefined = undefined;
+  hash = 0;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  /** The field must have its column, which settles its hash. */
+  settle(field: Field): void {
+    this.field = field;
+    this.hash = hashText(this.text, field.hash);
+  }
+}
 
 /** Beside the numbers of flat rows, and in the same places, the values that are no numbers. */
-export type Others = readonly (string | boolean | Date | undefined)[];
+export type Others = readonly (string | Recurring | boolean | Date | undefined)[];
 
 /** The longest row of these, in characters, which no normalising takes past the limit on a record's text. */
 export const LONGEST_MIXED_ROW: number = Math.floor(LIMITS.textLength / 18);

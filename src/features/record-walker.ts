@@ -1,7 +1,7 @@
 import { InputError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { type ColumnRoles, type Field, FieldTree } from './fields.ts';
-import type { Others } from './flat-rows.ts';
+import { type Others, Recurring } from './flat-rows.ts';
 import { Unreadable } from './values/instances.ts';
 import { losesDigits } from './values/numbers.ts';
 import { checkCount, checkDepth, isList, openRecord, plainParts, plainValue, refusal } from './values/plain.ts';
@@ -17,9 +17,11 @@ export interface ValueSink {
   /** Takes the numbers of the fields that have an input. It must not grow during a walk. */
   readonly raw?: { values: Float64Array };
   number(field: Field, value: number): void;
-  /** `isText` says that the value goes to `text` too. */
-  category(field: Field, value: string, isText: boolean): void;
+  /** `isText` says that the value goes to `text` too. `hash` is its `hashText` under the field's, if known. */
+  category(field: Field, value: string, isText: boolean, hash?: number): void;
   text(field: Field, value: string): void;
+  /** Takes a value that is both, in place of the two. */
+  phrase?(field: Field, value: string): void;
   /** Takes a date whole, in place of its number and its parts. */
   date?(field: Field): void;
 }
@@ -69,7 +71,9 @@ export class RecordWalker {
       const field = fields[i];
       const other = others?.[offset + i];
       if (other === undefined) this.number(field, values[offset + i]);
-      else if (field.role !== 'ignore') this.#plain(field, other, 0);
+      else if (field.role === 'ignore') continue;
+      else if (other instanceof Recurring) this.#recurring(field, other);
+      else this.#plain(field, other, 0);
     }
   }
 
@@ -147,6 +151,14 @@ export class RecordWalker {
     }
   }
 
+  #recurring(field: Field, known: Recurring): void {
+    const { text } = known;
+    if (known.field === field) return this.#sink.category(field, text, false, known.hash);
+    this.#string(field, text, field);
+    if (field.role === 'text' || field.column < 0) return;
+    if (isBareWord(text) || field.plainStrings?.get(text) === false) known.settle(field);
+  }
+
   /** A number or a time goes to `field`, and words go to `home`, which for a tag is its list. */
   #string(field: Field, given: string, home: Field): void {
     this.#countText(home, given.length);
@@ -205,8 +217,11 @@ export class RecordWalker {
   #words(field: Field, value: string, hasWords: boolean): void {
     for (let to: Field | undefined = field; to; to = to.pooled) {
       const asText = field.role === 'text' || (field.role === 'auto' && (hasWords || to !== field));
-      if (field.role !== 'text') this.#sink.category(to, value, asText);
-      if (asText) this.#sink.text(to, value);
+      if (asText && field.role === 'auto' && this.#sink.phrase) this.#sink.phrase(to, value);
+      else {
+        if (field.role !== 'text') this.#sink.category(to, value, asText);
+        if (asText) this.#sink.text(to, value);
+      }
     }
   }
 

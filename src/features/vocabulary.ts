@@ -1,99 +1,120 @@
+import type { Arena, Kernels, Table } from '../kernels/arena.ts';
+import { MOST_TOKENS, TokenField, VocabularyStruct } from '../kernels/binary.ts';
+import { countOf } from '../kernels/enums.ts';
 import { slicewise, stepwise } from '../kernels/steps.ts';
 import { check } from '../snapshot/checks.ts';
 import type { EncoderTrainer } from '../snapshot/feature-schemas.ts';
 import type { Schema } from './schema.ts';
-import { SlotIndex } from './slot-index.ts';
 
-const CAPACITY = 65_536;
-const MAX_COUNT = 1024;
-const TOKENS_A_STEP = 1024;
+const { Hash: HASH, Count: COUNT, Input: INPUT } = TokenField;
+const TOKENS_A_STEP = 4096;
 
-/**
- * Gives each hashed category value or word a slot. When it is full, a new token takes the slot of one that has not
- * recurred lately, so ids and other one-offs never disturb the tokens that matter.
- */
+/** The slots of hashed category values and words. The kernels find, count and evict them. */
 export class Vocabulary {
-  /** For each slot, how often its token came, halved whenever the eviction hand passes. */
-  counts: number[] = [];
-  /** For each slot, the input that indicates its token, or -1. */
-  inputs: number[] = [];
-  #hashes: number[] = [];
-  readonly #slots = new SlotIndex();
-  #hand = 0;
+  readonly struct: VocabularyStruct;
+  readonly #kernels: Kernels;
+  readonly #slots: Table<Int32Array>;
+  readonly #pairs: Table<Int32Array>;
+
+  constructor(arena: Arena) {
+    this.#kernels = arena.kernels;
+    this.#slots = arena.table(Int32Array, 0, countOf(TokenField));
+    this.#pairs = arena.table(Int32Array, 1, 0);
+    // Senders could otherwise make up values that crowd one place. No result depends on it.
+    const salt = (Math.random() * 2 ** 32) | 1;
+    this.struct = arena.struct(VocabularyStruct, { slots: this.#slots, pairs: this.#pairs, salt });
+    this.makeRoom(1);
+  }
 
   get size(): number {
-    return this.#hashes.length;
+    return this.struct.size;
+  }
+
+  /** For each slot, the input that indicates its token, or -1. */
+  get inputs(): Int32Array {
+    return this.#column(INPUT);
   }
 
   /** The token's slot, or -1. */
   slotOf(hash: number): number {
-    return this.#slots.get(hash);
+    return this.#kernels.slotOf(this.struct.handle, hash);
   }
 
   hasRecurred(hash: number): boolean {
-    return this.counts[this.slotOf(hash)] > 1;
+    const slot = this.slotOf(hash);
+    return slot >= 0 && this.countAt(slot) > 1;
   }
 
   hashAt(slot: number): number {
-    return this.#hashes[slot];
+    return this.#slots.get(slot, HASH);
   }
 
-  count(slot: number): void {
-    if (this.counts[slot] < MAX_COUNT) this.counts[slot]++;
+  countAt(slot: number): number {
+    return this.#slots.get(slot, COUNT);
   }
 
-  add(hash: number): number {
-    const slot = this.size < CAPACITY ? this.size : this.#evict();
-    this.#hashes[slot] = hash;
-    this.counts[slot] = 1;
-    this.inputs[slot] = -1;
-    this.#slots.set(hash, slot);
-    return slot;
+  hasIndicator(slot: number): boolean {
+    return this.#slots.get(slot, INPUT) >= 0;
+  }
+
+  indicate(slot: number, input: number): void {
+    this.#slots.set(slot, INPUT, input);
+  }
+
+  /** For so many more tokens. */
+  makeRoom(tokens: number): void {
+    const needed = Math.min(MOST_TOKENS, this.size + tokens);
+    if (needed <= this.#slots.rows) return;
+    const capacity = 4 ** Math.ceil(Math.log2(Math.max(16, needed)) / 2);
+    this.#slots.reshape(capacity, this.#slots.columns);
+    this.#pairs.reshape(1, 0).reshape(1, 4 * capacity);
+    this.#kernels.indexSlots(this.struct.handle, 0, this.size);
   }
 
   saveModel(): Int32Array {
-    return Int32Array.from(this.#hashes);
+    return this.#column(HASH);
   }
 
   /** The schema says which tokens have indicators. */
   loadModel(hashes: Int32Array, schema: Schema): void {
-    check(hashes.length <= CAPACITY, 'the vocabulary is too large');
+    check(hashes.length <= MOST_TOKENS, 'the vocabulary is too large');
+    this.makeRoom(hashes.length);
+    this.struct.size = hashes.length;
     slicewise(hashes.length, TOKENS_A_STEP, (from, to) => {
-      for (let slot = from; slot < to; slot++) this.add(hashes[slot]);
+      for (let slot = from; slot < to; slot++) {
+        check(this.slotOf(hashes[slot]) < 0, 'a token comes twice');
+        this.#slots.set(slot, HASH, hashes[slot]);
+        this.#slots.set(slot, COUNT, 1);
+        this.indicate(slot, -1);
+        this.#kernels.indexSlots(this.struct.handle, slot, slot + 1);
+      }
     });
     stepwise(() => this.#linkIndicators(schema));
   }
 
-  #linkIndicators(schema: Schema): void {
-    check(this.#slots.size === this.size, 'a token comes twice');
-    schema.identities.forEach((identity, input) => {
-      if (identity === schema.hashes[schema.columnOf[input]]) return;
-      const slot = this.slotOf(identity);
-      check(slot >= 0, 'an indicator has no token');
-      this.inputs[slot] = input;
-    });
-  }
-
   saveTrainer(): EncoderTrainer['vocabulary'] {
-    return { counts: Int32Array.from(this.counts), hand: this.#hand };
+    return { counts: this.#column(COUNT), hand: this.struct.hand };
   }
 
   loadTrainer({ counts, hand }: EncoderTrainer['vocabulary']): void {
     const areCounts = counts.length === this.size && counts.every((count) => count >= 0);
-    check(areCounts && hand < CAPACITY, 'the counts do not agree with the vocabulary');
-    this.counts = Array.from(counts);
-    this.#hand = hand;
+    check(areCounts && hand < MOST_TOKENS, 'the counts do not agree with the vocabulary');
+    counts.forEach((count, slot) => this.#slots.set(slot, COUNT, count));
+    this.struct.hand = hand;
   }
 
-  #evict(): number {
-    for (;;) {
-      const slot = this.#hand;
-      this.#hand = (slot + 1) % CAPACITY;
-      if (this.inputs[slot] >= 0) continue;
-      this.counts[slot] >>= 1;
-      if (this.counts[slot] > 0) continue;
-      this.#slots.delete(this.#hashes[slot]);
-      return slot;
-    }
+  #linkIndicators(schema: Schema): void {
+    schema.identities.forEach((identity, input) => {
+      if (identity === schema.hashes[schema.columnOf[input]]) return;
+      const slot = this.slotOf(identity);
+      check(slot >= 0, 'an indicator has no token');
+      this.indicate(slot, input);
+    });
+  }
+
+  #column(field: number): Int32Array {
+    const column = new Int32Array(this.size);
+    for (let slot = 0; slot < column.length; slot++) column[slot] = this.#slots.get(slot, field);
+    return column;
   }
 }

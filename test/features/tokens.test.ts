@@ -1,22 +1,26 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Field } from '../../src/features/fields.ts';
-import { SlotIndex } from '../../src/features/slot-index.ts';
+import { Grams } from '../../src/features/grams.ts';
+import { IntList } from '../../src/features/int-list.ts';
 import { Tokens } from '../../src/features/tokens.ts';
-import { Words } from '../../src/features/words.ts';
+import { WordHasher } from '../../src/features/word-hasher.ts';
 import { Arena } from '../../src/kernels/arena.ts';
 import { hashText, mix } from '../../src/random.ts';
 
-it('finds slots as a Map does, while hashes come and go', () => {
-  const [index, map] = [new SlotIndex(), new Map<number, number>()];
-  for (let step = 0; step < 20_000; step++) {
-    const hash = mix(mix(step) & 511);
-    if (map.delete(hash)) index.delete(hash);
-    else index.set(hash, map.set(hash, step).get(hash)!);
+it('keeps the tokens that recur, and finds every token that it holds, while one-offs come and go', () => {
+  const arena = new Arena();
+  const [tokens, raw, field] = [new Tokens(arena), arena.table(Float64Array, 1, 0), new Field('x', 'auto')];
+  for (let row = 0; row < 5000; row++) {
+    tokens.clear();
+    for (let i = 0; i < 40; i++) tokens.add(mix(i === 0 ? row % 50 : 100 * row + 50 + i), field, false);
+    tokens.resolve(raw);
+    tokens.learn();
   }
-  const hashes = Array.from({ length: 512 }, (_, key) => mix(key));
-  expect(hashes.map((hash) => index.get(hash))).toEqual(hashes.map((hash) => map.get(hash) ?? -1));
-  expect(index.size).toBe(map.size);
+  const { vocabulary } = tokens;
+  expect(vocabulary.size).toBe(65_536);
+  expect(vocabulary.saveModel().every((hash, slot) => vocabulary.slotOf(hash) === slot)).toBe(true);
+  expect([mix(7), mix(51)].map((hash) => vocabulary.slotOf(hash) >= 0)).toEqual([true, false]);
 });
 
 it("sorts a record's categories and drops their repeats, however many there are", () => {
@@ -32,16 +36,22 @@ it("sorts a record's categories and drops their repeats, however many there are"
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
-it('parts ASCII text into the words that it has beside other scripts', () => {
+it('hashes the words of any text as the host does, and ASCII as it does other scripts', () => {
+  const arena = new Arena();
+  const [words, grams] = [new IntList(arena), new Grams(arena)];
+  const hasher = new WordHasher(arena, words, grams);
+  grams.isWanted = true;
   const hashesOf = (text: string, isLiteral: boolean) => {
-    const words = new Words();
-    words.add(text, isLiteral);
-    return Array.from({ length: words.count }, (_, word) => words.hash(word, 7));
+    const field = Object.assign(new Field('x', 'auto'), { hash: 7, isLiteral });
+    grams.clear();
+    words.struct.count = 0;
+    expect(hasher.hash(field, text)).toBe(hashText(text, 7));
+    return { words: [...words.view()], grams: [...grams.pack()] };
   };
-  const expected = ['win', '$', '100', 'now', '!', '!', 'don', 't'];
-  expect(hashesOf("WIN $100now!! Don't.", false)).toEqual(expected.map((word) => hashText(word, 7)));
-  const property = fc.property(fc.string({ unit: 'binary-ascii', maxLength: 400 }), fc.boolean(), (text, isLiteral) => {
-    expect(hashesOf(text, isLiteral)).toEqual(hashesOf(`${text} é`, isLiteral).slice(0, -1));
+  const expected = ['win', '$', 'now', '!', '!', 'don', 't', 'été'];
+  expect(hashesOf("WIN $now!! Don't. Été", false).words).toEqual(expected.map((word) => hashText(word, ~7)));
+  const property = fc.property(fc.string({ unit: 'binary-ascii', size: 'large' }), fc.boolean(), (text, isLiteral) => {
+    expect(hashesOf(text, isLiteral)).toEqual(hashesOf(`${text}\u00a0`, isLiteral));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });

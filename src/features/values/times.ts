@@ -5,8 +5,7 @@ const UNIX_UNITS = [1000, 1, 1e-3, 1e-6];
 const [FIRST_UNIX_TIME, LAST_UNIX_TIME] = [Date.UTC(2000, 0), Date.UTC(2050, 0)];
 
 /** What programs mostly write, as far as `Date` checks it rightly: it takes 30 February for 1 March. */
-const PLAIN_ISO =
-  /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z?$/;
+const PLAIN_ISO = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z?$/;
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? /i;
 const TIME = String.raw`(?:(?:T|,? )(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))? ?(?<half>[ap]m)? ?(?:Z|UTC|GMT)?(?:(?<sign>[+-])(?<zoneHours>\d\d):?(?<zoneMinutes>\d\d)?)?(?: UTC| \([a-z ]+\)|\[[\w/+-]+\])?)?`;
 const [YEAR_FIRST, DOTTED, DAY_AND_NAME, NAME_AND_DAY, EITHER_ORDER] = [

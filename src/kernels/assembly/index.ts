@@ -23,5 +23,7 @@ export { heapBase } from './table';
 export { bindTail } from './tail';
 export { bindText } from './text';
 export { bindTrees } from './trees';
+export { findTokens, indexSlots, learnTokens, slotOf } from './vocabulary';
 export { prepareRows } from './window';
+export { hashWords, splitAscii } from './words';
 export * from './batch';

@@ -6,7 +6,7 @@ export const MOST_RANKED = 96;
 
 /**
  * Sorts a list and drops its repeats. A short one is sorted by counting the values below each, which has no branch to
- * mispredict. Both tables have room for the list.
+ * mispredict. `spare` has room for a short one.
  */
 export function sortDistinct(list: IntList, spare: Table): void {
   const count = list.count,
