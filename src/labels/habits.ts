@@ -83,6 +83,10 @@ export class Habits {
     this.#count(label, favoured, trust / (1 + deviations ** 4));
   }
 
+  hasGiven(source: number, label: number): boolean {
+    return this.#cells.get(FIELDS * source + MASS, label) > 0;
+  }
+
   /** How far to believe the source when it gives this label. */
   trustOf(source: number, label: number): number {
     const { confusionDeviations, confusedFrom, confusedTo } = this.#tuning;

@@ -14,6 +14,8 @@ const Source = v.strictObject({
   name: v.pipe(v.string(), v.maxLength(LONGEST_SOURCE)),
   labels: count,
   lastAt: count,
+  /** Its labels among the latest of all sources, as of its last one. */
+  volume: amount,
   /** So many of its first labels are believed and not judged, since the model may have yet to learn what they teach. */
   grace: amount,
   /** Fading sums over its labels: their number, and each one's chance of being right by luck. */
@@ -52,6 +54,8 @@ export interface SourceTuning extends HabitTuning {
   graceShare: number;
   longestGrace: number;
   priorAudits: number;
+  volumeMemory: number;
+  leastBelieved: number;
 }
 
 /** The model's answer to a row, made before it learned the label. */
@@ -67,6 +71,7 @@ export interface Opinion {
  * class's. The third is the class's mean lift where it is favoured.
  */
 const [OWN_LIFT, TOP_LIFT, FAVOURED_LIFT, USUAL_ROWS] = [0, 1, 2, 3];
+const POLL_EVERY = 8;
 const NO_EVIDENCE = { found: 0, expected: 0, variance: 0 };
 
 /**
@@ -108,9 +113,14 @@ export class Sources {
     const { sourceRate, leastTrust } = this.#tuning;
     const index = this.#indices.get(name) ?? this.#add(name, examples);
     const source = this.#sources[index];
-    const trust = Math.max(leastTrust, this.#trustOf(source) * this.#habits.trustOf(index, label));
+    let trust = Math.max(leastTrust, this.#trustOf(index, label));
+    if (trust <= 0.5 && source.labels % POLL_EVERY === 0 && this.#areMostDisbelieved(label)) {
+      this.onDrift();
+      trust = 1;
+    }
     const worth = trust > 0.5 ? 1 : Math.min(1, this.#worthOf(source).mean);
     source.labels++;
+    source.volume = this.#volumeOf(source) + 1;
     source.lastAt = ++this.#labels;
     source.mass = (1 - sourceRate) * source.mass + 1;
     source.luck = (1 - sourceRate) * source.luck + opinion.share(label);
@@ -129,7 +139,7 @@ export class Sources {
     source.auditedWrong = keep * source.auditedWrong + Number(wasWrong);
   }
 
-  /** The model that they were judged against is gone. */
+  /** The model that they were judged against is gone, or wrong. */
   onDrift(): void {
     for (const source of this.#sources) Object.assign(source, NO_EVIDENCE);
     this.#usual.clear();
@@ -207,10 +217,26 @@ export class Sources {
     return { mean: (prior + perLift * found) / precision, deviation: precision ** -0.5 };
   }
 
-  #trustOf(source: Source): number {
+  #trustOf(index: number, label: number): number {
     const { deviations, trustFrom, trustTo } = this.#tuning;
-    const { mean, deviation } = this.#worthOf(source);
-    return Math.min(1, Math.max(0, (mean + deviations * deviation - trustFrom) / (trustTo - trustFrom)));
+    const { mean, deviation } = this.#worthOf(this.#sources[index]);
+    const overall = Math.min(1, Math.max(0, (mean + deviations * deviation - trustFrom) / (trustTo - trustFrom)));
+    return overall * this.#habits.trustOf(index, label);
+  }
+
+  #volumeOf({ volume, lastAt }: Source): number {
+    return volume * Math.exp((lastAt - this.#labels) / this.#tuning.volumeMemory);
+  }
+
+  /** When nearly all who give a label disagree with the model, it is the model that is wrong, as after a drift. */
+  #areMostDisbelieved(label: number): boolean {
+    let [all, believed] = [0, 0];
+    this.#sources.forEach((source, index) => {
+      const volume = this.#habits.hasGiven(index, label) ? this.#volumeOf(source) : 0;
+      all += volume;
+      if (this.#trustOf(index, label) > 0.5) believed += volume;
+    });
+    return believed < this.#tuning.leastBelieved * all;
   }
 
   /** When the table is full, the source with the fewest labels for its time of silence makes room. */
@@ -228,6 +254,7 @@ export class Sources {
       name,
       labels: 0,
       lastAt: 0,
+      volume: 0,
       grace,
       mass: 0,
       luck: 0,

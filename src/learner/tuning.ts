@@ -445,6 +445,9 @@ export const TUNING = {
     confusionDeviations: 2.5,
     confusedFrom: 0.02,
     confusedTo: 0.2,
+    /** All are judged afresh when those still believed on a label gave under this share of so many recent labels. */
+    leastBelieved: 1 / 3,
+    volumeMemory: 5000,
     /** A source's noise rate leans on its audits once it has about so many. */
     priorAudits: 10,
   },

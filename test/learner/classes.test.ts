@@ -55,6 +55,6 @@ describe.each([3, 4])('a class retired from %i', (classes) => {
   it('is retired too by stating the other classes', () => {
     const kept = [0, 2, 3].slice(0, classes - 1);
     const model = OnlineClassifier.restore(withOptions(snapshot, { classes: kept }));
-    expect(model.classes.toSorted()).toEqual(kept);
+    expect(new Set(model.classes)).toEqual(new Set(kept));
   });
 });

@@ -35,6 +35,18 @@ describe('ten sources', () => {
   });
 });
 
+it.each([
+  [1, 'all classes', (label) => (label + 1) % 3],
+  [3, 'all classes', (label) => (label + 1) % 3],
+  [3, 'two classes', (label) => [0, 2, 1][label]],
+])('%i sources are not blamed for a drift of %s', (sources, _, moved) => {
+  const drifted = (row) => ({ ...row, label: moved(row.label), truth: moved(row.truth) });
+  const rows = training.map((row, i) => ({ ...(i < 4000 ? row : drifted(row)), source: `s${i % sources}` }));
+  const model = trained(rows);
+  expect(heldOut(model, test.map(drifted))).toBeGreaterThan(0.88);
+  expect(model.stats().sources.filter(({ isBad }) => isBad)).toEqual([]);
+});
+
 it('sources that never come again take bounded room', () => {
   const model = trained(training.slice(0, 3000).map((row, i) => ({ ...row, source: `worker ${i}` })));
   expect(model.stats().sources.length).toBeLessThanOrEqual(256);
