@@ -16,6 +16,9 @@ const Source = v.strictObject({
   lastAt: count,
   /** Its labels among the latest of all sources, as of its last one. */
   volume: amount,
+  /** How many labels it had then given in a row, and when it was last blamed for what looked like a drift, or 0. */
+  run: count,
+  blamedAt: count,
   /** So many of its first labels are believed and not judged, since the model may have yet to learn what they teach. */
   grace: amount,
   /** Fading sums over its labels: their number, and each one's chance of being right by luck. */
@@ -56,6 +59,7 @@ export interface SourceTuning extends HabitTuning {
   priorAudits: number;
   volumeMemory: number;
   leastBelieved: number;
+  loneRun: number;
 }
 
 /** The model's answer to a row, made before it learned the label. */
@@ -71,6 +75,7 @@ export interface Opinion {
  * class's. The third is the class's mean lift where it is favoured.
  */
 const [OWN_LIFT, TOP_LIFT, FAVOURED_LIFT, USUAL_ROWS] = [0, 1, 2, 3];
+const PROVEN_BAD = { found: 0, expected: 100, variance: 25, grace: 0 };
 const POLL_EVERY = 8;
 const NO_EVIDENCE = { found: 0, expected: 0, variance: 0 };
 
@@ -121,6 +126,7 @@ export class Sources {
     const worth = trust > 0.5 ? 1 : Math.min(1, this.#worthOf(source).mean);
     source.labels++;
     source.volume = this.#volumeOf(source) + 1;
+    source.run = source.lastAt === this.#labels ? source.run + 1 : 1;
     source.lastAt = ++this.#labels;
     source.mass = (1 - sourceRate) * source.mass + 1;
     source.luck = (1 - sourceRate) * source.luck + opinion.share(label);
@@ -139,9 +145,30 @@ export class Sources {
     source.auditedWrong = keep * source.auditedWrong + Number(wasWrong);
   }
 
+  /**
+   * What looks like a drift may be one small source's batch. If so, and no other has lately said the same, that source is
+   * distrusted and this returns true.
+   */
+  blameForDrift(): boolean {
+    const { loneRun, leastBelieved, volumeMemory } = this.#tuning;
+    const latest = this.#sources.find(({ lastAt }) => lastAt === this.#labels);
+    if (!latest || latest.run < loneRun) return false;
+    const all = this.#sources.reduce((sum, source) => sum + this.#volumeOf(source), 0);
+    const isSeconded = this.#sources.some(
+      (source) => source !== latest && source.blamedAt > Math.max(0, this.#labels - volumeMemory),
+    );
+    if (isSeconded || latest.volume > leastBelieved * all) return false;
+    Object.assign(latest, PROVEN_BAD, { blamedAt: this.#labels });
+    return true;
+  }
+
   /** The model that they were judged against is gone, or wrong. */
   onDrift(): void {
-    for (const source of this.#sources) Object.assign(source, NO_EVIDENCE);
+    for (const source of this.#sources) {
+      // Should the drift be false, the good sources must be heard for long enough to undo it.
+      if (this.#worthOf(source).mean > this.#tuning.badBelow) source.grace = source.labels + this.#tuning.longestGrace;
+      Object.assign(source, NO_EVIDENCE);
+    }
     this.#usual.clear();
     this.#habits.clear();
   }
@@ -255,6 +282,8 @@ export class Sources {
       labels: 0,
       lastAt: 0,
       volume: 0,
+      run: 0,
+      blamedAt: 0,
       grace,
       mass: 0,
       luck: 0,

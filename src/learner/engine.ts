@@ -199,6 +199,12 @@ export class Engine {
   }
 
   #drift(): void {
+    if (this.sources.blameForDrift()) {
+      this.detector.reset();
+      this.concept.watch.calm();
+      this.concepts.changedRows = 0;
+      return;
+    }
     this.concepts.replace();
     for (const part of [this.detector, this.calibrator]) part.reset();
     this.sources.onDrift();

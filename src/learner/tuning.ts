@@ -448,6 +448,8 @@ export const TUNING = {
     /** All are judged afresh when those still believed on a label gave under this share of so many recent labels. */
     leastBelieved: 1 / 3,
     volumeMemory: 5000,
+    /** A source with less than that share, which has given so many labels in a row, cannot cause a drift alone. */
+    loneRun: 32,
     /** A source's noise rate leans on its audits once it has about so many. */
     priorAudits: 10,
   },

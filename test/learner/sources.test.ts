@@ -47,6 +47,24 @@ it.each([
   expect(model.stats().sources.filter(({ isBad }) => isBad)).toEqual([]);
 });
 
+it('a batch from one bad source is no drift, but two sources that agree make one', () => {
+  const moved = (row, source) => ({ ...row, label: (row.label + 1) % 3, source });
+  const model = trained(training.slice(0, 4000).map((row, i) => ({ ...row, source: `s${i % 5}` })));
+  const before = heldOut(model, test);
+  learnAll(
+    model,
+    training.slice(4000, 5000).map((row) => moved(row, 'vendor')),
+  );
+  expect(heldOut(model, test)).toBeGreaterThan(before - 0.02);
+  expect(model.stats().sources.filter(({ isBad }) => isBad)).toMatchObject([{ source: 'vendor' }]);
+  expect(model.stats().drifts).toBe(0);
+  learnAll(
+    model,
+    training.slice(5000).map((row) => moved(row, 's0')),
+  );
+  expect(model.stats().drifts).toBe(1);
+});
+
 it('sources that never come again take bounded room', () => {
   const model = trained(training.slice(0, 3000).map((row, i) => ({ ...row, source: `worker ${i}` })));
   expect(model.stats().sources.length).toBeLessThanOrEqual(256);

@@ -177,7 +177,10 @@ export function learnSoftmax(filter: Filter, label: i32, weight: f32, kind: Like
     filter.noise = 1 / (1 + f32x4.extract_lane(exp(splat(-filter.parameters.get(Parameter.Value, noise))), 0));
   if (<u64>filter.labels % LOOSEN_EVERY === 0) {
     const tuning = filter.tuning,
-      forgetting = tuning.forgetting * mixture(filter) + tuning.youngForgetting / <f32>(filter.labels + 200);
+      telling = mixture(filter);
+    // Labels of a rare class tell little, so a filter that forgot as fast would let that class's level wander.
+    const young = (tuning.youngForgetting * max<f32>(0.1, telling)) / <f32>(filter.labels + 200),
+      forgetting = tuning.forgetting * telling + young;
     loosen(filter.covariance, filter.parameters, filter.parameters.columns, <f32>LOOSEN_EVERY * forgetting);
   }
 }
