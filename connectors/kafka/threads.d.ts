@@ -1,5 +1,4 @@
 /** The build bundles each `NAME-entry.ts` under this folder into a string, which any bundler can carry along. */
 declare module '#threads/*' {
-  const source: string;
-  export default source;
+  export const source: string;
 }

@@ -35,7 +35,7 @@ export async function bundleThreads() {
   for (const { path, text } of result.outputFiles) {
     const name = basename(path, '-entry.js');
     const source = `${text}//# sourceURL=hrvfl/threads/${name}.js\n`;
-    writeFileSync(`dist/threads/${name}.js`, `export default ${JSON.stringify(source)};\n`);
+    writeFileSync(`dist/threads/${name}.js`, `export const source = ${JSON.stringify(source)};\n`);
   }
   return result;
 }

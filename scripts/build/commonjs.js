@@ -4,7 +4,7 @@ import { filesUnder, manifest } from './files.js';
 
 /** These have no CommonJS form of their own. */
 const BUNDLED = /^hyparquet/;
-const NOT_FOR_NODE_PROGRAMS = /^dist\/src\/(cli|report)\/|precompiled|-entry\.js$/;
+const NOT_FOR_NODE_PROGRAMS = /^dist\/src\/cli\/|precompiled|-entry\.js$/;
 
 const keepOtherImports = {
   name: 'keep-other-imports',

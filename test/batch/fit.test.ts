@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { Matrix } from 'ml-matrix';
 import { firstValueFrom, of } from 'rxjs';
@@ -209,13 +208,5 @@ describe('snapshots', () => {
     expect(() => OnlineClassifier.restore(fit([[1]], ['a']).snapshot())).toThrow(SnapshotError);
     expect(() => FittedModel.restore(new OnlineClassifier().snapshot())).toThrow(SnapshotError);
     expect(restoreModel(new OnlineClassifier().snapshot())).toBeInstanceOf(OnlineClassifier);
-  });
-
-  test("opening them does not make `import 'hrvfl'` load ml-matrix", () => {
-    const loadsMlMatrix = (entry: string) => {
-      const script = `import('${entry}').then(() => console.log(Object.keys(require.cache).some((path) => path.includes('ml-matrix'))))`;
-      return JSON.parse(execFileSync(process.execPath, ['-e', script], { encoding: 'utf8' }));
-    };
-    expect(['hrvfl', 'hrvfl/batch'].map(loadsMlMatrix)).toEqual([false, true]);
   });
 });

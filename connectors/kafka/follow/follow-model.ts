@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import unpackerSource from '#threads/unpacker';
+import { source as unpackerSource } from '#threads/unpacker';
 import type {
   Explanation,
   Features,

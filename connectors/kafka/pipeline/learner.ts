@@ -1,4 +1,4 @@
-import trainingSource from '#threads/training';
+import { source as trainingSource } from '#threads/training';
 import { isDeepStrictEqual } from 'node:util';
 import { OnlineClassifier, type ResolvedOptions } from '../../../src/index.ts';
 import type { Reader } from '../client/reader.ts';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, it } from 'vitest';
-import manifest from '../package.json' with { type: 'json' };
+import manifest from '../../package.json' with { type: 'json' };
 
 /** The dependencies that importing the built entry point loads, in a process of its own. */
 function dependenciesOf(entry) {
@@ -27,4 +27,12 @@ it.each([
   ['hrvfl/prometheus', ['prom-client', 'valibot']],
 ])('%s loads only %j', (entry, dependencies) => {
   expect(dependenciesOf(entry)).toEqual(dependencies);
+});
+
+it.each([
+  ['the ES modules', 'dist/src/', []],
+  ['the CommonJS copy, where a loader cannot require those', 'dist/cjs/src/', ['--no-experimental-require-module']],
+])('import and require share %s', (_, folder, flags) => {
+  const output = execFileSync(process.execPath, [...flags, 'test/package/programs/mixed.mjs'], { encoding: 'utf8' });
+  expect(output).toContain(`${folder}index.js`);
 });
