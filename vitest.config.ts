@@ -1,5 +1,9 @@
+// `npx vitest run FILE` tests the source. The npm scripts build first, and choose a mode that tests the build.
 import { readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** A test file's project follows from what it uses. */
 function projectOf(file: string): string {
@@ -15,21 +19,42 @@ const files = readdirSync('test', { recursive: true, encoding: 'utf8' })
 
 function project(name: string, options: object = {}): { test: object } {
   const include = files.filter((file) => projectOf(file) === name);
-  return { test: { name, include, testTimeout: 120_000, hookTimeout: 120_000, ...options } };
+  const tags = [{ name: 'slow', description: 'It needs a large input or many processes.' }];
+  return { test: { name, include, tags, testTimeout: 120_000, hookTimeout: 120_000, ...options } };
 }
 
-/** Loading the source anew for each file would take longer than most of them do. */
-const SHARED_MODULES = { isolate: false };
+/** Node loads the built modules itself. Through Vitest's own loader the learner is several times slower. */
+const ON_THE_BUILD = {
+  alias: [{ find: /^(?:\.\.\/)+((?:src|connectors)\/.*)\.ts$/, replacement: `${resolve('dist')}/$1.js` }],
+  server: { deps: { external: [/\/dist\/(?:src|connectors)\//] } },
+};
+
+/** Deals out the files that wait for the broker among those that compute, so that both cores have work. */
+class Overlapping extends BaseSequencer {
+  override async sort(specifications: TestSpecification[]): Promise<TestSpecification[]> {
+    const sorted = await super.sort(specifications);
+    const place = (file: TestSpecification): number => {
+      const peers = sorted.filter(({ project }) => project === file.project);
+      return peers.indexOf(file) / peers.length;
+    };
+    return sorted.toSorted((a, b) => place(a) - place(b));
+  }
+}
 
 export default defineConfig(({ mode }) => {
+  if (mode === 'install') return { test: project('install', { testTimeout: 600_000, hookTimeout: 600_000 }).test };
+  const code = mode === 'all' || mode === 'quick' ? ON_THE_BUILD : {};
+  // Loading the modules anew for each file would take longer than most files do.
+  const plain = { ...code, isolate: false };
   const broker =
     mode === 'quick'
-      ? { ...SHARED_MODULES, env: { SKIP_KAFKA: 'true' } }
-      : { globalSetup: 'test/kafka/support/shared-broker.ts' };
-  const projects =
-    mode === 'install'
-      ? [project('install', { testTimeout: 600_000, hookTimeout: 600_000 })]
-      : [project('broker', broker), project('mocked'), project('plain', SHARED_MODULES)];
-  // By default one of two cores would stand idle.
-  return { test: { projects, maxWorkers: '100%' } };
+      ? { ...plain, env: { SKIP_KAFKA: 'true' } }
+      : { ...code, globalSetup: 'test/kafka/support/shared-broker.ts' };
+  return {
+    test: {
+      projects: [project('broker', broker), project('mocked'), project('plain', plain)],
+      maxWorkers: availableParallelism() + (mode === 'all' ? 1 : 0),
+      ...(mode === 'all' && { sequence: { sequencer: Overlapping } }),
+    },
+  };
 });

@@ -17,7 +17,7 @@ import { RidgeSolver, USUAL_RIDGE } from './ridge-solver.ts';
 import { addOpinion } from './scoring.ts';
 
 /** The largest matrix that a fit solves, on a side. */
-export const MOST_UNKNOWNS = 6144;
+const MOST_UNKNOWNS = 6144;
 /** A descent passes over the rows many times, so it keeps their features up to this many bytes. */
 const CACHE_BYTES = 2 ** 26;
 /** Fewer kept rows than this say too little about the rest to start a descent from. */

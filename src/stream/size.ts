@@ -16,7 +16,7 @@ export function estimateBytes(record: unknown): number {
 }
 
 /** V8 takes two bytes for each character of a string unless all are Latin-1. */
-export function textBytes(text: string): number {
+function textBytes(text: string): number {
   return BOX_BYTES + text.length * (/[\u0100-\uffff]/.test(text) ? 2 : 1);
 }
 

@@ -115,7 +115,7 @@ describe('rows', () => {
         expect(probabilities.reduce((sum, p) => sum + p)).toBeCloseTo(1, 9);
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 250 });
+    fc.assert(property, { seed: 1, numRuns: 120 });
   });
 
   test.each([

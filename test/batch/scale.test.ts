@@ -24,7 +24,7 @@ test.each([5, 10])('%i sentences a class do as well as counting their words does
   expect(lead).toBeGreaterThan(-0.02);
 });
 
-test('the steps of a fit do not grow with the number of classes', () => {
+test('the steps of a fit do not grow with the number of classes', { tags: 'slow' }, () => {
   const stepsWith = (classes: number) => {
     const random = seededRandom(1);
     const centres = Array.from({ length: classes }, () => Array.from({ length: 12 }, () => normal(random)));
@@ -37,7 +37,7 @@ test('the steps of a fit do not grow with the number of classes', () => {
   expect(stepsWith(200)).toBeLessThan(1.5 * stepsWith(20));
 });
 
-test('rows beyond the cache of features are read a few times, not once for every step', () => {
+test('rows beyond the cache of features are read a few times, not once for every step', { tags: 'slow' }, () => {
   const [count, columns] = [70_000, 4];
   const valueAt = (row: number, column: number) => mix(row * columns + column) / 2 ** 31;
   const rowAt = (row: number) => [0, 1, 2, 3].map((column) => valueAt(row, column));

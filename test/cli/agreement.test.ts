@@ -15,39 +15,39 @@ function numbers(rows: number) {
   }));
 }
 
-describe('the class, the operator and the command', () => {
-  it.each([
-    ['numbers and gaps', numbers(3000)],
-    ['numbers and categories', payments(3000, 0.2)],
-    ['a file large enough for a second thread', numbers(60_000)],
-  ])('make the same predictions and the same model from %s', async (_, rows) => {
-    const model = new OnlineClassifier();
-    const predictions = rows.map(({ features, label }) => model.learn(features, label).prediction.label);
-    const accuracy = rows.filter(({ truth }, row) => truth === predictions[row]).length / rows.length;
+async function expectAgreement(rows) {
+  const model = new OnlineClassifier();
+  const predictions = rows.map(({ features, label }) => model.learn(features, label).prediction.label);
+  const accuracy = rows.filter(({ truth }, row) => truth === predictions[row]).length / rows.length;
 
-    const piped = new OnlineClassifier();
-    const events = await lastValueFrom(from<(typeof rows)[number][]>(rows).pipe(learnOnline(piped), toArray()));
-    expect(events.map(({ prediction }) => prediction?.label)).toEqual(predictions);
-    expect(sameBytes(piped.snapshot(), model.snapshot())).toBe(true);
+  const piped = new OnlineClassifier();
+  const events = await lastValueFrom(from<(typeof rows)[number][]>(rows).pipe(learnOnline(piped), toArray()));
+  expect(events.map(({ prediction }) => prediction?.label)).toEqual(predictions);
+  expect(sameBytes(piped.snapshot(), model.snapshot())).toBe(true);
 
-    const files = {
-      'rows.csv': toCsv(rows, true),
-      'rows.csv.gz': gzipSync(toCsv(rows, true), { level: 1 }),
-      'events.jsonl': toJsonLines(rows),
-      'flat.jsonl': toJsonLines(rows.map(({ features, label, truth }) => ({ ...features, label, truth }))),
-    };
-    const { json, read } = workspace(files);
-    for (const name of [...Object.keys(files), '-']) {
-      const summary = json(
-        `learn ${name} --truth truth --model ${name.replace('-', 'pipe')}.hrvfl`,
-        name === '-' ? files['rows.csv.gz'] : '',
-      );
-      expect(summary.accuracy, name).toBe(accuracy);
-      expect(sameBytes(read(`${name.replace('-', 'pipe')}.hrvfl`), model.snapshot()), name).toBe(true);
-    }
-  });
+  const files = {
+    'rows.csv': toCsv(rows, true),
+    'rows.csv.gz': gzipSync(toCsv(rows, true), { level: 1 }),
+    'events.jsonl': toJsonLines(rows),
+    'flat.jsonl': toJsonLines(rows.map(({ features, label, truth }) => ({ ...features, label, truth }))),
+  };
+  const { json, read } = workspace(files);
+  for (const name of [...Object.keys(files), '-']) {
+    const summary = json(
+      `learn ${name} --truth truth --model ${name.replace('-', 'pipe')}.hrvfl`,
+      name === '-' ? files['rows.csv.gz'] : '',
+    );
+    expect(summary.accuracy, name).toBe(accuracy);
+    expect(sameBytes(read(`${name.replace('-', 'pipe')}.hrvfl`), model.snapshot()), name).toBe(true);
+  }
+}
 
-  it('agree on weights, trusted labels and rows without a label', () => {
+describe('the class, the operator and the command make the same predictions and the same model', () => {
+  it('from numbers and gaps', () => expectAgreement(numbers(3000)));
+  it('from numbers and categories', () => expectAgreement(payments(3000, 0.2)));
+  it('from a file large enough for a second thread', { tags: 'slow' }, () => expectAgreement(numbers(60_000)));
+
+  it('with weights, trusted labels and rows without a label', () => {
     const rows = numbers(1000).map(({ features, label }, row) => ({
       features,
       label: row % 11 ? label : null,

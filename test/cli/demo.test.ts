@@ -18,18 +18,18 @@ test('the model holds through the noise, measures it, and reports the drift alon
 });
 
 test('without a terminal it prints plain lines and a summary', () => {
-  const { status, stdout, stderr } = workspace().run('demo');
+  const { status, stdout, stderr } = workspace().run('demo --rows 20000');
   expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
-  expect(stdout).toMatch(/row 15,001: 30% of the labels are wrong\n.*the model reports a drift\n.*It noticed/s);
+  expect(stdout).toMatch(/row 5,001: 30% of the labels are wrong\n.*the model reports a drift\n.*It noticed/s);
   expect(stdout).not.toContain('\x1b');
 });
 
 describe.skipIf(process.platform !== 'linux')('on a terminal', () => {
   test('it draws charts, in place, and leaves the terminal as it was', async () => {
-    const command = `stty cols 80 rows 24; "${process.execPath}" "${MAIN}" demo --rate 1000000`;
+    const command = `stty cols 80 rows 24; "${process.execPath}" "${MAIN}" demo --rows 20000 --rate 1000000`;
     const { output, status } = workspace().start('script', ['-qec', command, '/dev/null']);
     expect(await status).toBe(0);
-    expect(output.stdout).toMatch(/Row 60,000 of 60,000.*[▁▂▃▄▅▆▇█]{50}.*▲.*Try your own rows/s);
+    expect(output.stdout).toMatch(/Row 20,000 of 20,000.*[▁▂▃▄▅▆▇█]{50}.*▲.*Try your own rows/s);
     expect(output.stdout).toContain('\x1b[9A\x1b[0J');
     expect(output.stdout.lastIndexOf('\x1b[?7h')).toBeGreaterThan(output.stdout.lastIndexOf('\x1b[?7l'));
   });

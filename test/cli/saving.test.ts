@@ -19,7 +19,7 @@ const SAVED = trained(ROWS.slice(0, 1000)).snapshot();
 const HRVFL = `"${process.execPath}" "${MAIN}"`;
 const until = (check: () => unknown) => vi.waitUntil(check, { timeout: 60_000, interval: 20 });
 
-describe.runIf(process.platform === 'linux')('a write that runs out of room', () => {
+describe.runIf(process.platform === 'linux')('a write that runs out of room', { tags: 'slow' }, () => {
   const cases = [
     ['learn rows.csv --model disk/kept', SAVED],
     ['fit rows.csv --folds 0 --hidden 1024 --force --model disk/kept', SAVED],
@@ -88,7 +88,7 @@ describe.skipIf(process.platform === 'win32')('a replaced file', () => {
   });
 });
 
-describe.skipIf(process.platform === 'win32')('two runs on one model file', () => {
+describe.skipIf(process.platform === 'win32')('two runs on one model file', { tags: 'slow' }, () => {
   /** A run that has learned and saved all the rows, and waits for more. */
   async function withRunning() {
     const space = workspace({ 'rows.csv': CSV });

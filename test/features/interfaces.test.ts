@@ -52,7 +52,9 @@ function learned(rows: { features: object; label: unknown }[]) {
   return { model, answers };
 }
 
-it('reads a table alike as CSV, as JSON with strings and as Parquet, through the command, the class and Kafka', () => {
+it('reads a table alike as CSV, as JSON with strings and as Parquet, through the command, the class and Kafka', {
+  tags: 'slow',
+}, () => {
   const columns = fc.shuffledSubarray(Object.keys(COLUMNS), { minLength: 6 });
   const property = fc.property(columns, fc.nat(), (names, seed) => {
     const table = tableOf(names, seed);
@@ -88,4 +90,4 @@ it('reads a table alike as CSV, as JSON with strings and as Parquet, through the
     }
   });
   fc.assert(property, { seed: 1, numRuns: 3, endOnFailure: true });
-}, 60_000);
+});

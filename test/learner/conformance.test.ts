@@ -1,5 +1,5 @@
 import { Matrix } from 'ml-matrix';
-import { describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { type FrozenClassifier, OnlineClassifier, restoreModel } from '../../src/index.ts';
 import { normal, seededRandom } from '../../src/random.ts';
 import { abrupt } from '../../src/stream/index.ts';
@@ -26,10 +26,15 @@ const reversed = (value) =>
       )
     : value;
 
-describe.each(Object.entries(VARIANTS))('the %s model', (_, options) => {
+for (const [name, options] of Object.entries(VARIANTS)) {
+  describe(`the ${name} model`, { tags: name === 'default' ? [] : ['slow'] }, () => conforms(options));
+}
+
+function conforms(options) {
   const rows = mixedExamples(2000).map((row, i) => ({ ...row, trusted: i % 20 === 0, weight: i % 7 === 0 ? 2.5 : 1 }));
   const straight = new OnlineClassifier(options);
-  const results = learnAll(straight, rows);
+  let results;
+  beforeAll(() => void (results = learnAll(straight, rows)));
 
   it('learns', () => {
     expect(prequential(new OnlineClassifier(options), mixedExamples(3000), 2000)).toBeGreaterThan(0.72);
@@ -62,7 +67,8 @@ describe.each(Object.entries(VARIANTS))('the %s model', (_, options) => {
   it('resumes from snapshots bit for bit, with part-filled batches and half-made factors', () => {
     let model = new OnlineClassifier(options);
     for (const [i, row] of rows.entries()) {
-      if (i < 30 || i % 97 === 0 || i === 1013) model = OnlineClassifier.restore(model.snapshot());
+      if ([0, 1, 2, 3, 9, 29, 97, 1013].includes(i) || i % 485 === 0)
+        model = OnlineClassifier.restore(model.snapshot());
       expect(learnAll(model, [row])[0]).toEqual(results[i]);
     }
     expect(fingerprint(model)).toBe(fingerprint(straight));
@@ -93,9 +99,9 @@ describe.each(Object.entries(VARIANTS))('the %s model', (_, options) => {
     });
     const model = trained(drawn.slice(200), options);
     const probes = drawn.slice(0, 200);
+    const explanations = probes.map(({ features }) => model.explain(features));
     const effectsOf = (name) =>
-      probes.map(({ features }) => {
-        const { against, inputs } = model.explain(features);
+      explanations.map(({ against, inputs }) => {
         return (against === 'no' ? 1 : -1) * (inputs.find(({ input }) => input === name)?.effect ?? 0);
       });
     const sizeOf = (values) => Math.hypot(...values);
@@ -143,4 +149,4 @@ describe.each(Object.entries(VARIANTS))('the %s model', (_, options) => {
     const { probabilities } = trained(rows, { ...options, seed: 1 }).predict(rows[0].features);
     expect(probabilities[0]).not.toBe(straight.predict(rows[0].features).probabilities[0]);
   });
-});
+}

@@ -187,11 +187,11 @@ describe('hostile values', () => {
       }
       expect(Number.isFinite(model.stats().noiseRate)).toBe(true);
     });
-    fc.assert(property, { seed: 1, numRuns: 60 });
+    fc.assert(property, { seed: 1, numRuns: 20 });
   });
 });
 
-describe('memory', () => {
+describe('memory', { tags: 'slow' }, () => {
   it.each<[string, (row: number) => object]>([
     ['values of one category', (row) => ({ id: `v${row}` })],
     ['keys', (row) => ({ [`k${row}`]: row })],

@@ -61,7 +61,7 @@ describe.each(Object.entries(SNAPSHOTS))('the %s snapshot', (_, snapshot) => {
     expect(Buffer.compare(restoreModel(encodeTree(decodeTree(snapshot).tree)).snapshot(), snapshot)).toBe(0);
   });
 
-  it('is refused with any part missing, unknown, ill-shaped or not finite', () => {
+  it('is refused with any part missing, unknown, ill-shaped or not finite', { tags: 'slow' }, () => {
     const paths = pathsIn(decodeTree(snapshot).tree);
     const property = fc.property(fc.constantFrom(...paths), fc.constantFrom(...Object.keys(FAULTS)), (path, fault) => {
       const { tree } = decodeTree(snapshot);

@@ -32,7 +32,7 @@ it('makes a file of 100,000 records wait for a sink that takes 5 ms a batch', as
   const text = `a,b,c,d,e,f,g,h,label\n${lines.join('')}`;
   await writeFile(path, text);
 
-  const [model, file] = [new OnlineClassifier(), createReadStream(path)];
+  const [model, file] = [new OnlineClassifier({ heads: 'plain', hidden: 0 }), createReadStream(path)];
   let written = 0;
   let mostAhead = 0;
   async function write(batch) {
