@@ -4,7 +4,7 @@ export interface LogEntry {
   [field: string]: unknown;
 }
 
-/** Entries never hold credentials or the contents of records. */
+/** Entries never hold credentials or the values of features. */
 export type Log = (entry: LogEntry) => void;
 
 export const silent: Log = () => {};

@@ -19,7 +19,7 @@ export const HEADLINES: Headline[] = [
     colours: ['red', [-0.02, 'yellow'], [0, 'green']],
   },
   {
-    title: 'Label noise',
+    title: 'Visible noise',
     description: 'The recent share of labels that look inconsistent. Far more may be wrong, unless there are audits.',
     unit: RATIO,
     query: noiseRate,

@@ -78,18 +78,18 @@ export const MODEL_ROWS: Record<string, Chart[]> = {
   ],
   'Have the labels gone bad?': [
     {
-      title: 'Noise rate',
+      title: 'Visible noise and suspects',
       description:
-        'The labels that look inconsistent, or with audits that are wrong; and the share flagged as suspect.',
+        'The labels that the model sees to be inconsistent. Far more may be wrong. With audits it is the share that is wrong.',
       unit: RATIO,
       queries: {
-        estimated: noiseRate,
+        'inconsistent labels': noiseRate,
         suspects: share(rate('hrvfl_suspects_total'), rate('hrvfl_learned_total')),
       },
     },
     {
-      title: 'Noise rate by class',
-      description: 'The estimated share of each true class that carries another label.',
+      title: 'Visible noise by class',
+      description: 'The share of each class that the model sees to carry another label.',
       unit: RATIO,
       queries: { '{{class}}': `avg by (class) (${series('hrvfl_class_noise_ratio')})` },
     },

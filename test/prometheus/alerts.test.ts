@@ -40,7 +40,7 @@ const CASES: Record<string, [Record<string, string>, string?, string?, object?]>
   'noise jumps': [
     { hrvfl_noise_ratio: '0.05x99 0.3x20' },
     'HrvflNoiseJump',
-    'The label noise of m is 23.58% above its usual level.',
+    'The share of inconsistent labels of m is 23.58% above its usual level.',
   ],
   'noise has always been high': [{ hrvfl_noise_ratio: '0.3x120' }],
   'noise flickers': [{ hrvfl_noise_ratio: '0.05x116 0.3 0.05x2' }],
@@ -114,6 +114,20 @@ const CASES: Record<string, [Record<string, string>, string?, string?, object?]>
     'The labels of rule-7 for m are often wrong.',
     { source: 'rule-7' },
   ],
+  'the model has learned the mistakes of its labels': [
+    { 'hrvfl_accuracy_ratio kind="observed"': '0.9x120', 'hrvfl_audit_accuracy_ratio bound="high"': '0.7x120' },
+    'HrvflAuditGap',
+    'Audits show m to be at least 20% less accurate than its labels say.',
+  ],
+  'the model is better than its noisy labels say': [
+    { 'hrvfl_accuracy_ratio kind="observed"': '0.7x120', 'hrvfl_audit_accuracy_ratio bound="high"': '0.95x120' },
+  ],
+  'ids come as labels': [
+    { 'hrvfl_set_aside_labels reason="unknown"': '0x89 0+300x30' },
+    'HrvflJunkLabels',
+    '50% of the labels of m name classes that hardly recur.',
+  ],
+  'junk labels came long ago': [{ 'hrvfl_set_aside_labels reason="unknown"': '0+300x30 9000x90' }],
   'an input went missing, and the model has since got used to that': [
     { 'hrvfl_input_fault input="amount", status="missing"': '_x100 1x5 stale' },
     'HrvflInputBroken',

@@ -7,6 +7,7 @@ import { SetupError } from '../errors.ts';
 import { isChange, isParcel, unpackChange } from '../stored/example-log.ts';
 import { Thread } from '../thread.ts';
 import { type Drafted, Drafting, describeChange } from './drafting.ts';
+import { LabelWatch } from './label-watch.ts';
 import { isHoldingScorersBack, type OffsetRange } from './lead-limit.ts';
 import type { Settings } from './options.ts';
 import { type Publication, Publisher } from './publisher.ts';
@@ -15,8 +16,6 @@ import { readSavedState, type SavedState } from './saved-state.ts';
 import type { Task } from './task.ts';
 import type { Training, TrainingStart } from './training.ts';
 
-/** Enough for a second class to be expected. */
-const MANY_EXAMPLES = 20;
 /** After this many bytes of examples and then this long a silence, the model is published without waiting out the interval. */
 const BURST_BYTES = 2 ** 21;
 const BURST_END_MS = 150;
@@ -78,6 +77,7 @@ class LearnerLoop {
   readonly #thread: Thread<Training>;
   readonly #reader: Reader;
   readonly #publisher: Publisher;
+  readonly #labels: LabelWatch;
   #seen: Record<number, OffsetRange>;
   #unpublishedBytes = 0;
 
@@ -86,6 +86,8 @@ class LearnerLoop {
     this.#thread = thread;
     this.#reader = reader;
     this.#publisher = publisher;
+    const { log, join } = task.worker.settings;
+    this.#labels = new LabelWatch(log, join.defaultLabel !== undefined);
     this.#seen = publisher.manifest?.seen ?? {};
   }
 
@@ -151,16 +153,8 @@ class LearnerLoop {
   }
 
   async #publish(extras: Pick<Publication, 'save' | 'change'> = {}): Promise<void> {
-    const task = this.#task;
     const stats = await this.#publisher.publish({ position: this.#reader.position, seen: this.#seen, ...extras });
     this.#unpublishedBytes = 0;
-    if (stats.classes.length !== 1 || stats.examples < MANY_EXAMPLES) return;
-    const hint =
-      task.worker.settings.join.defaultLabel === undefined
-        ? 'If silence is the other, set --default-label'
-        : 'Check that labels come, with the ids of their events';
-    task.warn(`The model has seen only one class, and predicts it for everything. ${hint}`, {
-      examples: stats.examples,
-    });
+    this.#labels.check(stats);
   }
 }

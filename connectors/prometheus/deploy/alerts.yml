@@ -11,7 +11,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: 'The label noise of {{ $labels.model }} is {{ $value | humanizePercentage }} above its usual level.'
+          summary: 'The share of inconsistent labels of {{ $labels.model }} is {{ $value | humanizePercentage }} above its usual level.'
           action: |
             Read the latest suspect labels, and ask what changed where the labels are made.
             Noise spread over all classes is absorbed. If one class or source carries it, have rows reviewed.
@@ -26,6 +26,33 @@ groups:
           summary: 'The labels of {{ $labels.source }} for {{ $labels.model }} are often wrong.'
           action: |
             The model already gives them little weight. Mend or retire that source; "hrvfl inspect" names its commonest mistake.
+
+      - alert: HrvflAuditGap
+        # The model agrees with the given labels more than it can with the true ones, so it has learned their mistakes.
+        expr: |
+          avg by (job, model) (hrvfl_accuracy_ratio{kind="observed"})
+            - avg by (job, model) (hrvfl_audit_accuracy_ratio{bound="high"}) > 0.05
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'Audits show {{ $labels.model }} to be at least {{ $value | humanizePercentage }} less accurate than its labels say.'
+          action: |
+            The labels make the same mistakes again and again. Compare "auditOf" with "label" in the checked rows, and mend
+            the rule or guideline behind the commonest difference.
+
+      - alert: HrvflJunkLabels
+        expr: |
+          (max by (job, model) (delta(hrvfl_set_aside_labels{reason="unknown"}[15m])) >= 100)
+            / sum by (job, model) (increase(hrvfl_labels_total[15m])) > 0.05
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $value | humanizePercentage }} of the labels of {{ $labels.model }} name classes that hardly recur.'
+          action: |
+            They are not learned, so they do no harm, but the real labels may be missing. Check whether a producer
+            writes an id or free text into the label field.
 
       - alert: HrvflInputBroken
         # A new input harms nothing, and one with one-off values is an id that costs nothing.

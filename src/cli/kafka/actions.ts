@@ -111,7 +111,7 @@ function printHistory({ models, changes }: ModelHistory, { json }: ActionFlags):
     percent(accuracy),
     percent(noiseRate),
   ]);
-  console.log(table([['Model of', 'Examples', 'Accuracy', 'Noise'], ...kept], 'right'));
+  console.log(table([['Model of', 'Examples', 'Accuracy', 'Visible noise'], ...kept], 'right'));
   const made = changes.map(({ time, description, refusal, undo }) => [
     time.toISOString(),
     undo?.toISOString() ?? '-',
