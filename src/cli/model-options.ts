@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Command, InvalidArgumentError } from 'commander';
-import type { OptionChanges } from '../index.ts';
 import { CLASSIFIER_OPTIONS, type ClassifierOptions, type FlipRates } from '../options/classifier.ts';
 import { CHANGEABLE_OPTIONS } from '../with-options.ts';
 import { pair } from './flag-values.ts';
@@ -27,16 +26,6 @@ export function checkSavedOptions(wanted: ClassifierOptions, saved: ClassifierOp
       `the saved model has ${name} ${JSON.stringify(kept) ?? 'unset'}. Leave out ${flag.long}, or ${remedy}`,
     );
   }
-}
-
-export function labelsNamedIn({
-  threshold,
-  costs,
-  flipRates = {},
-}: OptionChanges & Pick<ClassifierOptions, 'flipRates'>): string[] {
-  const flips = flipRates === 'estimate' ? [] : Object.entries(flipRates);
-  const flipped = flips.flatMap(([actual, rates]) => [actual, ...Object.keys(rates)]);
-  return [...new Set([...(threshold ? [String(threshold.label)] : []), ...Object.keys(costs ?? {}), ...flipped])];
 }
 
 function threshold(text: string): { label: string; probability: number } {

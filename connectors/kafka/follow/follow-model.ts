@@ -20,7 +20,7 @@ import { Connection } from '../client/connection.ts';
 import { partitionsOf } from '../client/topics.ts';
 import { messageOf } from '../errors.ts';
 import { type App, type AppOptions, resolveApp, withApp } from '../operate/app.ts';
-import { ModelWatch } from '../pipeline/model-watch.ts';
+import { checkFollowable, ModelWatch } from '../pipeline/model-watch.ts';
 import type { Published } from '../stored/model-log.ts';
 import { Thread } from '../thread.ts';
 import { pause, retryUntilStopped } from '../waiting.ts';
@@ -147,6 +147,7 @@ export class FollowedModel<L extends Label = Label> implements Omit<Predictor<L>
   }
 
   async #adopt(thread: Thread<Unpacker>, { manifest, updates }: Published): Promise<void> {
+    checkFollowable(manifest);
     if (updates.length === 0) return;
     for (const { isPatch, chunks } of updates) {
       // A copy, or the whole fetch that the chunk lies in would be sent.

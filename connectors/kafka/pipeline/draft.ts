@@ -1,4 +1,5 @@
-import { OnlineClassifier, type OptionChanges, withOptions } from '../../../src/index.ts';
+import { OnlineClassifier, withOptions } from '../../../src/index.ts';
+import { checkNamed } from '../../../src/options/named.ts';
 import type { Edit } from '../stored/example-log.ts';
 import type { Omission, Selection } from '../stored/model-schemas.ts';
 import { type ParcelItem, type ParcelRecord, unpackParcel } from '../stored/parcels.ts';
@@ -34,15 +35,16 @@ export class Draft {
     }
   }
 
-  edit({ options, retire }: Pick<Edit, 'options' | 'retire'>): void {
+  edit(edit: Edit): void {
+    checkNamed(this.model, edit.options, edit.retire);
+    this.repeat(edit);
+  }
+
+  /** An edit that was made before may name a class or an input that only the labels left out had. */
+  repeat({ options, retire }: Edit): void {
     const model = OnlineClassifier.restore(withOptions(this.model.snapshot(), options));
-    const known = [...model.classes, ...(model.options.classes ?? [])].map(String);
-    const { threshold, costs } = options as OptionChanges;
-    // A threshold on a misspelled class would silently do nothing.
-    for (const label of [...retire, ...(threshold ? [threshold.label] : []), ...Object.keys(costs ?? {})]) {
-      if (!known.includes(String(label))) throw new Error(`The model has no class ${JSON.stringify(label)}`);
-    }
-    for (const label of retire) model.retire(label);
+    const leaving = retire.map(String);
+    for (const label of model.classes.filter((one) => leaving.includes(String(one)))) model.retire(label);
     this.model = model;
   }
 }

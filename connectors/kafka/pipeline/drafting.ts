@@ -96,8 +96,7 @@ export class Drafting {
         const edit = this.#editToRepeat(record, earlier);
         if (!edit) continue;
         await relearn(records.slice(done, index));
-        // It may retire a class that only the labels left out had, which is no reason to give up.
-        await this.#thread.call('editDraft', edit);
+        check(await this.#thread.call('repeatEdit', edit));
         done = index;
       }
       await relearn(records.slice(done));

@@ -1,5 +1,6 @@
 import type { Connection } from '../client/connection.ts';
-import { openModelLog, type Published } from '../stored/model-log.ts';
+import { SetupError } from '../errors.ts';
+import { type Manifest, openModelLog, type Published } from '../stored/model-log.ts';
 
 /** A fetch is answered within a quarter of a second, even if it brings nothing. */
 const SILENT_AFTER_MS = 5000;
@@ -32,4 +33,8 @@ export class ModelWatch {
       this.#heardAt = Number.NEGATIVE_INFINITY;
     }
   }
+}
+
+export function checkFollowable({ isFrozen }: Manifest): void {
+  if (isFrozen) throw new SetupError('A frozen app cannot be followed, since its model is a file. Load that instead.');
 }

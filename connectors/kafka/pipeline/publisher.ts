@@ -81,7 +81,7 @@ export class Publisher {
     const { snapshot, records } = report.update
       ? packUpdate(report.update, report.version, last)
       : { snapshot: last as Manifest['snapshot'], records: [] };
-    const manifest = { snapshot, position, seen, topicIds: task.topicIds };
+    const manifest = { snapshot, position, seen, topicIds: task.topicIds, ...(frozen && { isFrozen: frozen }) };
     const saves = change?.omissions !== undefined || this.isCheckpointDue || (save === true && !this.isSaved);
     const { history, records: kept } = await this.#record(saves, position, report.stats, change);
 

@@ -84,7 +84,11 @@ class RunningPipeline implements Pipeline {
       work: (claim, connection) => this.#work(claim, connection),
     });
     const decoder = new RecordDecoder(fields, codec, limits.maxEventBytes, settings.maxFailures);
-    const [outputs, served, { member }] = [new Outputs(settings, codec), new ServedModel(), this.#group];
+    const [outputs, served, { member }] = [
+      new Outputs(settings, codec),
+      new ServedModel(settings.follow !== undefined),
+      this.#group,
+    ];
     this.#worker = { settings, limits, seed, totals, throttling, decoder, outputs, served, member };
     this.#inputs = new InputWatch(log);
     this.done = this.#run();

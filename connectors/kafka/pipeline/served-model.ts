@@ -6,7 +6,7 @@ import type { Connection } from '../client/connection.ts';
 import type { PipelineStats } from '../stats.ts';
 import { applyUpdates, type Published } from '../stored/model-log.ts';
 import type { OffsetRange } from './lead-limit.ts';
-import { ModelWatch } from './model-watch.ts';
+import { checkFollowable, ModelWatch } from './model-watch.ts';
 
 /** The model that this worker's scorers predict with: a given one, or the last on the model topic. */
 export class ServedModel {
@@ -19,6 +19,11 @@ export class ServedModel {
   readonly #watch = new ModelWatch((published) => this.#adopt(published));
   #snapshot: Uint8Array | undefined;
   #isGiven = false;
+  readonly #followsAnother: boolean;
+
+  constructor(followsAnother: boolean) {
+    this.#followsAnother = followsAnother;
+  }
 
   /** There is a model, and later ones are not being missed. */
   get isCurrent(): boolean {
@@ -41,7 +46,9 @@ export class ServedModel {
     await once(this.#events, 'change', { signal: AbortSignal.timeout(milliseconds) }).catch(() => {});
   }
 
-  #adopt({ manifest: { snapshot, seen }, updates }: Published): void {
+  #adopt({ manifest, updates }: Published): void {
+    const { snapshot, seen } = manifest;
+    if (this.#followsAnother) checkFollowable(manifest);
     if (updates.length > 0 && !this.#isGiven) {
       this.#snapshot = applyUpdates(updates, this.#snapshot);
       const model = restoreFrozen(this.#snapshot);

@@ -146,6 +146,10 @@ export class Training {
     return failureOf(() => this.#draft?.edit(edit));
   }
 
+  repeatEdit(edit: Edit): string | undefined {
+    return failureOf(() => this.#draft?.repeat(edit));
+  }
+
   draftCounts(): Draft['counts'] {
     return (this.#draft as Draft).counts;
   }

@@ -20,6 +20,8 @@ const manifest = v.strictObject({
   /** The offsets of each events partition that the model has taken in. */
   seen: byPartition(v.strictObject({ first: offset, next: offset })),
   topicIds,
+  /** The app serves a given model, which need not be this one. */
+  isFrozen: v.optional(v.literal(true)),
 });
 
 /** Its chunks lie at or after the offset. */

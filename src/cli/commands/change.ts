@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
-import { quote, quoteAll } from '../../../connectors/files/errors.ts';
 import { loadModel } from '../../../connectors/files/index.ts';
-import { LIMITS, OnlineClassifier, restoreModel, withOptions } from '../../index.ts';
+import { OnlineClassifier, restoreModel, withOptions } from '../../index.ts';
+import { checkNamed } from '../../options/named.ts';
 import type { Predictor } from '../../types.ts';
 import { addChangeFlags, type ChangeFlags, changesFrom } from '../change-flags.ts';
 import { checkDestinations } from '../destinations.ts';
 import { ModelDestination } from '../model-destination.ts';
-import { labelsNamedIn } from '../model-options.ts';
 
 interface Flags extends ChangeFlags {
   model?: string;
@@ -34,24 +33,9 @@ async function change(file: string | undefined, flags: Flags): Promise<void> {
   destination.lock();
 
   const model = await loadModel(path);
-  checkClasses([...retire, ...labelsNamedIn(options)], [...model.classes, ...(options.classes ?? [])]);
-  checkInputs(options.ignore ?? [], [...model.inputNames, ...(model.options.ignore ?? [])]);
+  checkNamed(model, options, retire);
   for (const label of retire) learning(model).retire(label);
   await destination.save(restoreModel(withOptions(model.snapshot(), options)));
-}
-
-/** A threshold on a misspelled class would silently do nothing. */
-function checkClasses(named: readonly string[], classes: Predictor['classes']): void {
-  const known = classes.map(String);
-  const unknown = named.find((label) => !known.includes(label));
-  if (unknown !== undefined) throw new Error(`the model has no class ${quote(unknown)}, only ${quoteAll(known)}`);
-}
-
-function checkInputs(named: readonly string[], inputs: readonly string[]): void {
-  // Past the limit, a model also has inputs whose names it does not keep.
-  if (inputs.length >= LIMITS.inputs) return;
-  const unknown = named.find((name) => !inputs.some((input) => input === name || input.startsWith(`${name}.`)));
-  if (unknown !== undefined) throw new Error(`the model has no input ${quote(unknown)}, only ${quoteAll(inputs)}`);
 }
 
 function learning(model: Predictor): OnlineClassifier {
