@@ -7,12 +7,12 @@ import { countPartitions, offsetAt, partitionsOf } from '../../connectors/kafka/
 import { UpdateMaker } from '../../connectors/kafka/stored/model-log.ts';
 import { OnlineClassifier } from '../../src/index.ts';
 import { until } from '../../test/kafka/support/kafka.ts';
-import { speedExamples } from '../peers/workload.ts';
+import { numberRows } from '../peers/generated.ts';
 import { rounded, table } from '../table.ts';
 import { newApp, trickle } from './setting.ts';
 
 const [LEARNED, SECONDS, LABELS_A_SECOND, HOUR] = [30_000, 44, 5, 3600];
-const EXAMPLES = speedExamples(LEARNED + HOUR * LABELS_A_SECOND);
+const EXAMPLES = [...numberRows(LEARNED + HOUR * LABELS_A_SECOND)];
 const OWN_TOPICS = ['model', 'history', 'examples', 'offsets', 'suspects', 'drift'];
 
 function trained(model: OnlineClassifier): OnlineClassifier {

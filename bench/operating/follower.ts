@@ -5,7 +5,7 @@ import { OnlineClassifier } from 'hrvfl';
 import { runPipeline } from 'hrvfl/kafka';
 import { type Example, loadCase } from '../cases.ts';
 import { runner } from '../kafka/setting.ts';
-import { speedExamples } from '../peers/workload.ts';
+import { numberRows } from '../peers/generated.ts';
 import { quantile, table } from '../table.ts';
 import { newApp, trickle } from './setting.ts';
 
@@ -16,6 +16,7 @@ interface Report {
   updates: { version: number; at: number; age: number }[];
   predictions: number[];
   turns: number[];
+  work: number[];
 }
 
 async function measure(brokers: string[], examples: Example[]): Promise<(string | number)[]> {
@@ -36,7 +37,7 @@ async function measure(brokers: string[], examples: Example[]): Promise<(string 
   const sentAt = await trickle(bench, fresh, LABELS_A_SECOND);
   await sleep(2500);
   child.stdin.end();
-  const { bytes, updates, predictions, turns }: Report = JSON.parse((await lines.next()).value);
+  const { bytes, updates, predictions, turns, work }: Report = JSON.parse((await lines.next()).value);
   await pipeline.stop();
 
   const waits = sentAt.map(
@@ -46,14 +47,14 @@ async function measure(brokers: string[], examples: Example[]): Promise<(string 
     (bytes / 1e6).toFixed(1),
     updates.length,
     ...[0.5, 0.99].map((share) => (1000 * quantile(predictions, share)).toFixed(1)),
-    ...[0.999, 1].map((share) => quantile(turns, share).toFixed(1)),
+    ...[work, turns].map((times) => quantile(times, 1).toFixed(1)),
     ...[updates.map(({ age }) => age), waits].map((times) => (Math.max(...times) / 1000).toFixed(2)),
   ];
 }
 
 export async function followerTable(brokers: string[], [folder, ...sets]: string[]): Promise<string> {
-  const rows = [['20 numbers', ...(await measure(brokers, speedExamples(MOST_LEARNED)))]];
+  const rows = [['20 numbers', ...(await measure(brokers, [...numberRows(MOST_LEARNED)]))]];
   for (const set of sets) rows.push([set, ...(await measure(brokers, loadCase(folder, set, { seed: 0 })))]);
-  const header = ['Data', 'model, MB', 'updates', '`predict` p50, µs', 'p99', 'loop held p99.9, ms', 'longest'];
+  const header = ['Data', 'model, MB', 'updates', '`predict` p50, µs', 'p99', 'longest turn, CPU ms', 'by the clock'];
   return table([...header, 'most behind the learner, s', 'most behind a label, s'], rows);
 }

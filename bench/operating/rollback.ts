@@ -4,12 +4,12 @@ import { map } from 'rxjs';
 import { until } from '../../test/kafka/support/kafka.ts';
 import { startWorker } from '../../test/kafka/support/worker.ts';
 import { uniqueName } from '../kafka/setting.ts';
-import { speedExamples } from '../peers/workload.ts';
+import { numberRows } from '../peers/generated.ts';
 import { percent, table } from '../table.ts';
 import { labelled, newApp } from './setting.ts';
 
 const [GOOD, BAD, PROBES] = [30_000, 2000, 1000];
-const EXAMPLES = speedExamples(GOOD + BAD + PROBES);
+const EXAMPLES = [...numberRows(GOOD + BAD + PROBES)];
 const HELD_OUT = EXAMPLES.slice(-PROBES);
 /** Long enough for the learner to have begun, and too short for it to finish. */
 const KILL_AFTER_MS = 150;
