@@ -1,4 +1,5 @@
 import { type ModelStruct, Turn } from '../kernels/binary.ts';
+import { stepwise } from '../kernels/steps.ts';
 import { Concept } from './concept.ts';
 import type { HeadContext } from './heads/head.ts';
 
@@ -7,7 +8,7 @@ import type { HeadContext } from './heads/head.ts';
  * too, and one that goes on winning is recalled. That undoes a false alarm, and brings back a concept that returns.
  */
 export class Concepts {
-  current: Concept;
+  current!: Concept;
   parked: Concept[] = [];
   /** The labels for which the parked concepts are still tried. */
   trialRows = 0;
@@ -19,7 +20,7 @@ export class Concepts {
   constructor(context: HeadContext, model: ModelStruct) {
     this.#context = context;
     this.#model = model;
-    this.current = this.create();
+    stepwise(() => (this.current = this.create()));
   }
 
   get all(): Concept[] {

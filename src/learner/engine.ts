@@ -2,6 +2,7 @@ import { Encoder } from '../features/encoder.ts';
 import { FeatureMap, LENGTH_GAIN } from '../features/feature-map.ts';
 import { Arena, type Kernels, type Table } from '../kernels/arena.ts';
 import { LabelTuningStruct, LessonStruct, ModelStruct, NO_CLASS, RowEvent } from '../kernels/binary.ts';
+import { stepwise } from '../kernels/steps.ts';
 import { link } from '../kernels/struct.ts';
 import { Admission } from '../labels/admission.ts';
 import { Audits } from '../labels/audits.ts';
@@ -92,7 +93,7 @@ export class Engine {
       classExamples: this.classExamples,
     });
     if (!isPlain) link(this.struct, { detector: this.detector.struct });
-    this.resize();
+    stepwise(() => this.resize());
   }
 
   get concept(): Concept {
