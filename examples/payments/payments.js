@@ -1,4 +1,4 @@
-// Made-up payments. About one in twelve is a fraud, most of them large, from new accounts or from abroad.
+// Made-up payments. About one in ten is a fraud, most of them large, from new accounts or from abroad.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { toKafka } from 'hrvfl/kafka';
 import { from, lastValueFrom } from 'rxjs';
