@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, describe, test } from 'vitest';
 import { restoreModel } from '../../src/index.ts';
 import { syntheticStream } from '../../src/stream/index.ts';
 import { describeKafka, useBrokers } from './support/broker.ts';
@@ -18,10 +18,9 @@ function file(name, text) {
   return join(folder, name);
 }
 
-function tidied(worker) {
-  onTestFinished(() => worker.end('SIGKILL'));
-  return worker;
-}
+const it = test.extend({
+  tidied: ({ onTestFinished }, use) => use((worker) => (onTestFinished(() => worker.end('SIGKILL')), worker)),
+});
 
 const rows = [...syntheticStream({ rows: 600, inputs: 2 })];
 const csv = file(
@@ -30,7 +29,7 @@ const csv = file(
 );
 const flat = rows.map(({ id, features, label }) => ({ order: id, ...features, outcome: `c${label}` }));
 
-describeKafka('hrvfl kafka', () => {
+describeKafka('hrvfl kafka', { concurrent: true }, () => {
   const brokers = useBrokers();
   const predictions = (app, count) =>
     until(`${count} predictions`, async () => {
@@ -38,7 +37,10 @@ describeKafka('hrvfl kafka', () => {
       return outputs.length >= count && outputs;
     });
 
-  it('starts from a file of `hrvfl learn`, serves metrics, drains on SIGTERM and exports the model', async () => {
+  it('starts from a file of `hrvfl learn`, serves metrics, drains on SIGTERM and exports the model', async ({
+    expect,
+    tidied,
+  }) => {
     const [seed, exported] = [join(folder, 'seed.model'), join(folder, 'exported.model')];
     expect(await startCommand(['learn', csv, '--model', seed]).exited).toBe(0);
     const app = await newApp(brokers, { partitions: 2 });
@@ -61,7 +63,7 @@ describeKafka('hrvfl kafka', () => {
     expect([scored, version, inputNames]).toEqual([600, 600 + learned, ['x0', 'x1']]);
   });
 
-  it.each([['learn'], ['fit']])('serves a model of `hrvfl %s` predict-only', async (command) => {
+  it.for(['learn', 'fit'])('serves a model of `hrvfl %s` predict-only', async (command, { expect, tidied }) => {
     const path = join(folder, `${command}.model`);
     expect(await startCommand([command, csv, '--model', path]).exited).toBe(0);
     const app = await newApp(brokers);
@@ -73,7 +75,7 @@ describeKafka('hrvfl kafka', () => {
     );
   });
 
-  it('takes a flag over the environment, and the environment over the file', async () => {
+  it('takes a flag over the environment, and the environment over the file', async ({ expect, tidied }) => {
     const app = await newApp(brokers);
     const settings = {
       brokers,
@@ -102,7 +104,7 @@ describeKafka('hrvfl kafka', () => {
     expect(restoreModel(readFileSync(path)).options.hidden).toBe(16);
   });
 
-  it('names a missing topic', async () => {
+  it('names a missing topic', async ({ expect }) => {
     const worker = startWorker({ ...(await newApp(brokers)), labels: 'lables' });
     expect(await worker.exited).toBe(1);
     expect(worker.logs()).toMatchObject([
@@ -111,8 +113,12 @@ describeKafka('hrvfl kafka', () => {
   });
 });
 
-describe('hrvfl kafka without a broker', () => {
-  it('names an address where no broker answers, and stops at once if told to', async () => {
+describe('hrvfl kafka without a broker', { concurrent: true }, () => {
+  it('names an address where no broker answers, and stops at once if told to', async ({
+    expect,
+    tidied,
+    onTestFinished,
+  }) => {
     const server = createServer((socket) =>
       socket
         .on('error', () => {})
@@ -130,15 +136,15 @@ describe('hrvfl kafka without a broker', () => {
     expect(worker.logs()[0].message).toContain(`Cannot connect to Kafka at ${app.brokers[0]}`);
   });
 
-  it.each([
+  it.for([
     [[], {}, '--brokers is needed'],
     [['--label-ttl', '60'], {}, 'must have a unit'],
     [[], { HRVFL_MAX_PENDING: 'lots' }, 'HRVFL_MAX_PENDING is invalid'],
     [['--config', file('typo.json', '{"broker":"x"}')], {}, 'there is no setting "broker"'],
     [['--config', file('broken.json', '{\n"saslPassword": hunter2}')], {}, 'is not valid JSON'],
     [['--brokers', 'x:1', '--app', 'a'], { HRVFL_SASL_PASSWORD: 'hunter2' }, 'SASL needs --sasl-mechanism'],
-  ])('explains what is wrong with %j %j', async (flags, env, message) => {
-    const worker = startCommand(['kafka', ...flags], env);
+  ])('explains what is wrong with %j %j', async ([flags, env, message], { expect }) => {
+    const worker = startCommand(['kafka', flags].flat(), env);
     expect(await worker.exited).toBe(1);
     expect(worker.output).toContain(message);
     expect(worker.output).not.toContain('hunter2');

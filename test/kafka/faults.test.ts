@@ -3,7 +3,7 @@ import { afterAll, it } from 'vitest';
 import { Connection } from '../../connectors/kafka/client/connection.ts';
 import { offsetAt } from '../../connectors/kafka/client/topics.ts';
 import { Transactor } from '../../connectors/kafka/client/transactor.ts';
-import { fromKafka, toKafka } from '../../connectors/kafka/index.ts';
+import { followModel, fromKafka, toKafka } from '../../connectors/kafka/index.ts';
 import { startCluster } from '../../scripts/broker/cluster.ts';
 import { createTopics, describeKafka, useBrokers } from './support/broker.ts';
 import { readRecords, uniqueName, until } from './support/kafka.ts';
@@ -71,7 +71,7 @@ describeKafka(
       });
     });
 
-    it('holds through a stalled broker and a restarted one, with no worker lost, as does a copy through the operators', async ({
+    it('holds through a stalled broker and a restarted one, with no worker lost, as do a follower and a copy through the operators', async ({
       expect,
       onTestFinished,
     }) => {
@@ -87,12 +87,16 @@ describeKafka(
         const copying = fromKafka({ brokers, groupId: 'copy', topics: [scene.app.events] }, copy).subscribe();
         onTestFinished(() => copying.unsubscribe());
         await until('the copy to begin', async () => (await readRecords(brokers, 'copy')).length > 0);
+        const live = await followModel({ brokers, app: scene.app.app });
+        onTestFinished(() => live.close());
         await scene.wait(1000, 1500);
         await cluster.freeze(0, SESSION_TIMEOUT_MS + 1000);
         await scene.wait(2000, 2500);
         await cluster.kill(0);
+        await until('the follower to notice', () => !live.isCurrent);
+        const { modelVersion } = live.predict({});
         await cluster.revive(0);
-        await scene.wait(2000);
+        await until('the follower to catch up', () => live.isCurrent && live.version > modelVersion);
         expect(scene.alive()).toHaveLength(2);
       });
       const places = (await readRecords(brokers, app.events)).map(({ partition, offset }) => `${partition} ${offset}`);

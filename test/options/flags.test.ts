@@ -18,6 +18,7 @@ it('turns flags into nested options, and sets no others', async () => {
     app: 'a',
     events: 'e',
     predictions: 'p',
+    schemaRegistry: {},
     join: { ttl: 7_200_000 },
     fields: { id: 'order.id', flat: true },
     skipLost: true,
