@@ -1,115 +1,97 @@
 // Times the built command, as a whole process, on generated files of two sizes ten times apart.
-// usage: npx tsx bench/command.ts [--runs N] [--only TEXT] [--keep FOLDER]
-import { spawnSync } from 'node:child_process';
-import { appendFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+// usage: npx tsx bench/command.ts [--runs N] [--only TEXT]
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
-import { normal, seededRandom } from '../src/random.ts';
+import { parquetWriteBuffer } from 'hyparquet-writer';
+import type { Example } from './cases.ts';
+import { mixedRows, numberRows, textRows } from './peers/generated.ts';
+import { MAIN, timed } from './peers/shapes.ts';
 import { median, medianAndRange, rounded, table } from './table.ts';
 
-const MAIN = fileURLToPath(new URL('../dist/src/cli/main.js', import.meta.url));
-const ROWS_A_WRITE = 1000;
-
-type Row = Record<string, string | number>;
+type Row = Example['features'];
 
 const { values: flags } = parseArgs({
-  options: { runs: { type: 'string', default: '3' }, only: { type: 'string', default: '' }, keep: { type: 'string' } },
+  options: { runs: { type: 'string', default: '3' }, only: { type: 'string', default: '' } },
 });
-const folder = flags.keep ?? mkdtempSync(join(tmpdir(), 'hrvfl-bench-'));
-mkdirSync(folder, { recursive: true });
+const folder = mkdtempSync(join(tmpdir(), 'hrvfl-bench-'));
+const inFolder = (name: string): string => join(folder, name);
 
-/** Two overlapping classes, a tenth of whose labels are wrong. */
-function labelled(random: () => number, inputs: (side: number) => Row): Row {
-  const side = random() < 0.5 ? -1 : 1;
-  return Object.assign(inputs(side), { label: side * (random() < 0.1 ? -1 : 1) > 0 ? 'yes' : 'no' });
-}
-
-function columns(count: number, value: (side: number, random: () => number) => string | number) {
-  const names = Array.from({ length: count }, (_, at) => `x${at + 1}`);
-  return (random: () => number) =>
-    labelled(random, (side) => Object.fromEntries(names.map((name) => [name, value(side, random)])));
-}
-
-const number = (side: number, random: () => number) => Math.round((normal(random) + 0.3 * side) * 1e4) / 1e4;
-const skewed = (values: number, side: number, random: () => number) =>
-  Math.floor(values ** random()) + (side > 0 ? 1 : 0);
+const flat = (examples: Iterable<Example>): Row[] => Array.from(examples, ({ features, label }) => ({ ...features, label }));
+const MIXED = flat(mixedRows(200_000));
 const KINDS = {
-  numbers: columns(20, number),
-  wide: columns(1000, number),
-  categories: columns(10, (side, random) => `value${skewed(50, side, random)}`),
-  text: columns(
-    1,
-    (side, random) => `"${Array.from({ length: 20 }, () => `w${skewed(20_000, side, random)}`).join(' ')}, ok"`,
-  ),
+  mixed: MIXED,
+  /** For 10,000 rows at a time, one input is gone and another has changed its unit. */
+  broken: MIXED.map((row, at) => (at % 20_000 < 10_000 ? row : { ...row, c1: '', x1: 60 * Number(row.x1) })),
+  text: flat(textRows(100_000)),
+  wide: flat(numberRows(10_000, 2, 1000)),
 };
 
-function makeFile(kind: keyof typeof KINDS, extension: string, count: number): string {
-  const path = join(folder, `${kind}-${count}.${extension}`);
-  if (existsSync(path)) return path;
-  const random = seededRandom(1);
-  const pack = (text: string) => (extension.endsWith('.gz') ? gzipSync(text, { level: 1 }) : text);
-  const line = (row: Row) => (extension === 'jsonl' ? JSON.stringify(row) : Object.values(row).join(','));
-  writeFileSync(path, extension === 'jsonl' ? '' : pack(`${Object.keys(KINDS[kind](random)).join(',')}\n`));
-  for (let done = 0; done < count; done += ROWS_A_WRITE) {
-    const rows = Array.from({ length: Math.min(ROWS_A_WRITE, count - done) }, () => `${line(KINDS[kind](random))}\n`);
-    appendFileSync(path, pack(rows.join('')));
-  }
+const csv = (rows: Row[]): string => `${[Object.keys(rows[0]), ...rows.map(Object.values)].join('\n')}\n`;
+const FORMATS = {
+  csv,
+  'csv.gz': (rows: Row[]) => gzipSync(csv(rows), { level: 1 }),
+  jsonl: (rows: Row[]) => rows.map((row) => `${JSON.stringify(row)}\n`).join(''),
+  parquet(rows: Row[]) {
+    const columnData = Object.entries(rows[0]).map(([name, first]) => ({
+      name,
+      type: typeof first === 'number' ? ('DOUBLE' as const) : ('STRING' as const),
+      data: rows.map((row) => row[name]),
+    }));
+    return new Uint8Array(parquetWriteBuffer({ columnData }));
+  },
+};
+
+function fileOf(kind: keyof typeof KINDS, format: keyof typeof FORMATS, rows: number): string {
+  const path = inFolder(`${kind}-${rows}.${format}`);
+  if (!existsSync(path)) writeFileSync(path, FORMATS[format](KINDS[kind].slice(0, rows)), { flush: true });
   return path;
 }
 
 function seconds(args: string[], runs = Number(flags.runs)): number[] {
-  return Array.from({ length: runs }, () => {
-    const start = performance.now();
-    const { status, stderr } = spawnSync(process.execPath, args, { stdio: ['ignore', 'ignore', 'pipe'] });
-    if (status !== 0) throw new Error(`${args.join(' ')} failed: ${String(stderr)}`);
-    return (performance.now() - start) / 1000;
-  });
+  return Array.from({ length: runs }, () => timed(process.execPath, args).seconds);
 }
 
-const model = join(folder, 'numbers.hrvfl');
-const outputs = ['--suspects', join(folder, 'suspects.csv'), '--report', join(folder, 'report.html')];
-const CASES: [name: string, kind: keyof typeof KINDS, extension: string, rows: number, args: string[]][] = [
-  ['`learn`, CSV of 20 numbers', 'numbers', 'csv', 2_000_000, ['learn']],
-  ['`learn`, the same gzipped', 'numbers', 'csv.gz', 500_000, ['learn']],
-  ['`learn`, the same as JSON Lines', 'numbers', 'jsonl', 500_000, ['learn']],
-  ['`learn --suspects --report`, the CSV', 'numbers', 'csv', 2_000_000, ['learn', ...outputs]],
-  ['`learn`, 10 categories', 'categories', 'csv', 200_000, ['learn']],
-  ['`learn`, texts of 21 words', 'text', 'csv', 200_000, ['learn']],
-  ['`learn`, 1,000 numbers', 'wide', 'csv', 10_000, ['learn']],
-  ['`predict`, CSV of 20 numbers', 'numbers', 'csv', 2_000_000, ['predict', '--model', model]],
+const [model, textModel] = [inFolder('mixed.hrvfl'), inFolder('text.hrvfl')];
+const predict = (path: string): string[] => ['predict', '--model', path, '--output', inFolder('answers')];
+const findings = ['suspects', 'review', 'report'].flatMap((name) => [`--${name}`, inFolder(name)]);
+const CASES: [name: string, kind: keyof typeof KINDS, format: keyof typeof FORMATS, args: string[]][] = [
+  ['`learn`, CSV', 'mixed', 'csv', ['learn']],
+  ['`learn`, Parquet', 'mixed', 'parquet', ['learn']],
+  ['`learn --suspects --review --report`, CSV', 'mixed', 'csv', ['learn', ...findings]],
+  ['`learn`, CSV of 1,000 numbers', 'wide', 'csv', ['learn']],
+  ['`predict`, CSV', 'mixed', 'csv', predict(model)],
+  ['`predict`, CSV with broken inputs', 'broken', 'csv', predict(model)],
+  ['`predict`, gzipped CSV', 'mixed', 'csv.gz', predict(model)],
+  ['`predict`, JSON Lines', 'mixed', 'jsonl', predict(model)],
+  ['`predict`, Parquet', 'mixed', 'parquet', predict(model)],
+  ['`predict`, CSV of texts', 'text', 'csv', predict(textModel)],
 ];
 
 try {
-  const tiny = makeFile('numbers', 'csv', 10);
-  seconds([MAIN, 'learn', makeFile('numbers', 'csv', 20_000), '--model', model], 1);
+  seconds([MAIN, 'learn', fileOf('mixed', 'csv', 20_000), '--model', model], 1);
+  seconds([MAIN, 'learn', fileOf('text', 'csv', 10_000), '--model', textModel], 1);
 
-  const results = CASES.filter(([name]) => name.includes(flags.only)).map(([name, kind, extension, rows, args]) => {
-    const [small, large] = [rows / 10, rows].map((count) => seconds([MAIN, ...args, makeFile(kind, extension, count)]));
-    const rate = medianAndRange(large.map((time) => rows / time));
-    return [
-      name,
-      rounded(rows),
-      rate,
-      rounded(median(large)),
-      rounded(median(small)),
-      rounded(median(large) / median(small)),
-    ];
+  const results = CASES.filter(([name]) => name.includes(flags.only)).map(([name, kind, format, args]) => {
+    const rows = KINDS[kind].length;
+    const [small, large] = [rows / 10, rows].map((count) => seconds([MAIN, ...args, fileOf(kind, format, count)]));
+    const figures = [median(large), median(small), median(large) / median(small)].map(rounded);
+    return [name, rounded(rows), medianAndRange(large.map((time) => rows / time)), ...figures];
   });
   console.log(table(['Job', 'Rows', 'Rows a second', 'Seconds', 'Seconds for a tenth', 'Ratio'], results));
 
+  const tiny = fileOf('mixed', 'csv', 10);
   const starts = Object.entries({
     'Node, doing nothing': ['-e', ''],
     '`hrvfl --version`': [MAIN, '--version'],
     '`hrvfl learn` on 10 rows': [MAIN, 'learn', tiny],
-    '`hrvfl predict` on 10 rows': [MAIN, 'predict', tiny, '--model', model],
-  }).map(([name, args]) => [name, medianAndRange(seconds(args, 9).map((time) => Math.round(time * 1000)))]);
+    '`hrvfl predict` on 10 rows': [MAIN, ...predict(model), tiny],
+  }).map(([name, args]) => [name, medianAndRange(seconds(args, 5).map((time) => Math.round(time * 1000)))]);
   console.log(`\n${table(['Start to exit', 'Milliseconds'], starts)}`);
-  console.log(
-    `\nRuns of each job: ${flags.runs}. ${cpus().length} cores of ${cpus()[0].model.trim()}, Node ${process.versions.node}.`,
-  );
+  const machine = `${cpus().length} cores of ${cpus()[0].model.trim()}, Node ${process.versions.node}`;
+  console.log(`\nRuns of each job: ${flags.runs}. ${machine}.`);
 } finally {
-  if (!flags.keep) rmSync(folder, { recursive: true });
+  rmSync(folder, { recursive: true });
 }

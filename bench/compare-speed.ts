@@ -5,7 +5,7 @@ import { Argument, Command, Option } from 'commander';
 import { loadCase } from './cases.ts';
 import { CONTENDERS, type Contender } from './peers/contenders.ts';
 import type { Probe } from './peers/probe.ts';
-import { peerOptions, type Run, runOurs, runVowpalWabbit, type Sample, SHAPES, timed } from './peers/shapes.ts';
+import { peerOptions, type Run, runOurs, runVowpalWabbit, type Sample, SHAPES } from './peers/shapes.ts';
 import { median, medianAndRange, percent, rounded, table } from './table.ts';
 
 const RATIOS = [
@@ -17,8 +17,7 @@ const RATIOS = [
   { part: 'operator', ours: CONTENDERS.operator, theirs: CONTENDERS.learn },
   { part: 'plain', ours: CONTENDERS.plain, theirs: CONTENDERS.vwFile },
 ];
-const PARTS = [...Object.keys(SHAPES), ...new Set(RATIOS.map(({ part }) => part)), 'rates', 'calls', 'start'];
-const STARTS_PER_ROUND = 5;
+const PARTS = [...Object.keys(SHAPES), ...new Set(RATIOS.map(({ part }) => part)), 'rates', 'calls'];
 
 const command = new Command('compare-speed')
   .description('Speed of hrvfl and its peers on the same rows, as ratios taken in one run')
@@ -63,16 +62,6 @@ function callRows(): string[][] {
   ];
 }
 
-function startRows(): string[][] {
-  const milliseconds = (seconds: () => number) => repeat(rounds * STARTS_PER_ROUND, () => 1000 * seconds());
-  const ours = milliseconds(() => runOurs({ name: 'numbers', rows: 10, dataFolder }).seconds);
-  const bare = milliseconds(() => timed(process.execPath, ['--eval', '0']).seconds);
-  return [
-    measureRow('`hrvfl learn` on ten rows, whole process', ours, 'ms'),
-    measureRow('Node alone, for scale', bare, 'ms'),
-  ];
-}
-
 function measureRow(name: string, values: number[], unit: string): string[] {
   return [name, `${medianAndRange(values)} ${unit}`];
 }
@@ -96,7 +85,6 @@ const measureRows = [
     return [`${ours.name} against ${theirs.name}`, measured];
   }),
   ...(parts.includes('calls') ? callRows() : []),
-  ...(parts.includes('start') ? startRows() : []),
 ];
 const rateRows = [...rates]
   .sort(([, a], [, b]) => median(b) - median(a))

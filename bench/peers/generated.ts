@@ -13,10 +13,10 @@ const [VOCABULARY, WORDS] = [50_000, 25];
 const NEGATION = 'not';
 const WRONG_SHARE = 0.1;
 
-/** Records of 20 numbers with four decimals, with a fifth of the labels wrong. */
-export function* numberRows(rows: number, classes = 2): Generator<Example> {
+/** Records of numbers with four decimals, with a fifth of the labels wrong. */
+export function* numberRows(rows: number, classes = 2, inputs = INPUTS): Generator<Example> {
   const noise = { rate: 0.2, classes: Array.from({ length: classes }, (_, label) => label) };
-  for (const { features, label, truth } of evenNoise(syntheticStream({ rows, inputs: INPUTS, classes }), noise)) {
+  for (const { features, label, truth } of evenNoise(syntheticStream({ rows, inputs, classes }), noise)) {
     for (const name in features) features[name] = Math.round(features[name] * 1e4) / 1e4;
     yield { features, label: String(label), truth: String(truth) };
   }
@@ -47,7 +47,7 @@ export function* textRows(rows: number): Generator<Example> {
   }
 }
 
-/** Half of the numbers' records and half of the categories', with the first's rule where the first category is common. */
+/** Ten numbers and ten categories. The numbers' rule holds where the first category has its commonest value. */
 export function* mixedRows(rows: number): Generator<Example> {
   const categories = categoryRows(rows);
   for (const numeric of numberRows(rows)) {

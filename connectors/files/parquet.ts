@@ -5,13 +5,14 @@ import { type AsyncBuffer, asyncBufferFromFile, parquetScan, parquetSchema } fro
 import { compressors } from 'hyparquet-compressors';
 import { InputError } from '../../src/errors.ts';
 import { plainValue } from '../../src/features/values/plain.ts';
-import { toText } from './annotations.ts';
+import { noAnnotations, toText } from './annotations.ts';
 import { toBatches } from './batches.ts';
 import type { Bytes, Source } from './bytes.ts';
-import { findName, missingColumn } from './columns.ts';
+import { findName, missingColumn, ROLES } from './columns.ts';
 import { printable, type RowError } from './errors.ts';
+import { FlatInputs, unlessRefused } from './flat-inputs.ts';
 import type { FileRecord } from './paths.ts';
-import { RecordReader, SAMPLE_ROWS } from './records.ts';
+import { isSingle, RecordReader, SAMPLE_ROWS } from './records.ts';
 import type { Batch, ReadOptions } from './types.ts';
 
 const BATCH_ROWS = 512;
@@ -40,10 +41,12 @@ export async function* readParquet(
   let reader: RecordReader | undefined;
   const batchesOf = (rows: ParquetRow[]): Iterable<Batch | RowError> => {
     const records = (reader ??= new RecordReader(rows.slice(0, SAMPLE_ROWS).map(toRecord), options));
+    const batch = rows.length > 0 && unlessRefused(() => flatBatch(rows, header, records));
+    if (batch) return [batch];
     return toBatches(rows, {
       format: 'table',
       header,
-      cells: ({ values }) => values.map((value) => (typeof value === 'string' ? value : toText(value))),
+      cells: cellsOf,
       read: (row, annotations) => records.read(toRecord(row), annotations),
     });
   };
@@ -63,6 +66,34 @@ export async function* readParquet(
   }
   if (!reader && rows.length === 0) throw new InputError('there are no rows');
   yield batchesOf(rows);
+}
+
+function cellsOf({ values }: ParquetRow): string[] {
+  return values.map((value) => (typeof value === 'string' ? value : toText(value)));
+}
+
+/** The rows in bulk, if all their inputs are single values. */
+function flatBatch(rows: readonly ParquetRow[], header: readonly string[], records: RecordReader): Batch | undefined {
+  if (records.flatLayout?.eventKeys.length !== 0) return undefined;
+  const { keys, inputs: names, roleAt } = records.flatLayout;
+  const places = new Map(header.map((name, at) => [name, at]));
+  const placeOf = (key: number = -1): number => places.get(keys[key]) ?? -1;
+  const inputPlaces = names.flatMap((name, key) => (name === null ? [] : placeOf(key)));
+  const rolePlaces = ROLES.map((role) => placeOf(roleAt[role]));
+  const columns = names.filter((name) => name !== null);
+  const inputs = new FlatInputs(columns, new Float64Array(rows.length * columns.length).fill(Number.NaN));
+  const annotations = noAnnotations();
+  for (let row = 0; row < rows.length; row++) {
+    const { values } = rows[row];
+    for (let column = 0; column < columns.length; column++) {
+      const value = values[inputPlaces[column]];
+      if (!isSingle(value)) return undefined;
+      inputs.set(row, column, value, typeof value === 'string' ? value.length : 0);
+    }
+    records.annotate(annotations, rolePlaces.map((place) => (place < 0 ? null : values[place])));
+  }
+  const lines = rows.map(({ line }) => line);
+  return { format: 'table', header, lines, ...annotations, ...inputs.finish(), cells: (row) => cellsOf(rows[row]) };
 }
 
 /** Parquet has its index at the end, so what cannot be read in any order is held whole. */

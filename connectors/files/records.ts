@@ -1,7 +1,7 @@
 import { plainValue } from '../../src/features/values/plain.ts';
 import type { Features } from '../../src/types.ts';
 import { AnnotationReader } from './annotations.ts';
-import { CellReader, clean, holdsText } from './cells.ts';
+import { CellReader, clean, holdsText, type Value } from './cells.ts';
 import { type Assignment, Columns, findName, findRoles, fold, missingColumn, ROLES, type Role } from './columns.ts';
 import { type FileRecord, hoisted } from './paths.ts';
 import type { Annotations, ReadOptions } from './types.ts';
@@ -129,8 +129,12 @@ function hasSingleValues(record: FileRecord, asEvent: boolean): boolean {
   if (asEvent && (!isEvent(record) || Array.isArray(record.features))) return false;
   return Object.entries(record).every(([key, value]) => {
     if (asEvent && key === 'features') return hasSingleValues(value as FileRecord, false);
-    return typeof value !== 'object' || value === null || value instanceof Date;
+    return isSingle(value);
   });
+}
+
+export function isSingle(value: unknown): value is Value {
+  return typeof value !== 'object' || value === null || value instanceof Date;
 }
 
 function flatLayout(
