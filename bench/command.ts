@@ -19,7 +19,8 @@ const { values: flags } = parseArgs({
 const folder = mkdtempSync(join(tmpdir(), 'hrvfl-bench-'));
 const inFolder = (name: string): string => join(folder, name);
 
-const flat = (examples: Iterable<Example>): Row[] => Array.from(examples, ({ features, label }) => ({ ...features, label }));
+const flat = (examples: Iterable<Example>): Row[] =>
+  Array.from(examples, ({ features, label }) => ({ ...features, label }));
 const MIXED = flat(mixedRows(200_000));
 const KINDS = {
   mixed: MIXED,

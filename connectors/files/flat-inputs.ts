@@ -40,7 +40,8 @@ export class FlatInputs {
       return record;
     };
     if (!others) return { numeric: { columns, values }, features };
-    if (columns.some(({ length }) => length > LONGEST_MIXED_NAME)) throw new InputError('a name is too long to go in bulk');
+    if (columns.some(({ length }) => length > LONGEST_MIXED_NAME))
+      throw new InputError('a name is too long to go in bulk');
     return { mixed: { columns, rows: new MixedRows(columns.length, values, others) }, features };
   }
 }

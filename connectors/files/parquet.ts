@@ -11,8 +11,9 @@ import type { Bytes, Source } from './bytes.ts';
 import { findName, missingColumn, ROLES } from './columns.ts';
 import { printable, type RowError } from './errors.ts';
 import { FlatInputs, unlessRefused } from './flat-inputs.ts';
+import { isSingle } from './flat-layout.ts';
 import type { FileRecord } from './paths.ts';
-import { isSingle, RecordReader, SAMPLE_ROWS } from './records.ts';
+import { RecordReader, SAMPLE_ROWS } from './records.ts';
 import type { Batch, ReadOptions } from './types.ts';
 
 const BATCH_ROWS = 512;
@@ -90,7 +91,10 @@ function flatBatch(rows: readonly ParquetRow[], header: readonly string[], recor
       if (!isSingle(value)) return undefined;
       inputs.set(row, column, value, typeof value === 'string' ? value.length : 0);
     }
-    records.annotate(annotations, rolePlaces.map((place) => (place < 0 ? null : values[place])));
+    records.annotate(
+      annotations,
+      rolePlaces.map((place) => (place < 0 ? null : values[place])),
+    );
   }
   const lines = rows.map(({ line }) => line);
   return { format: 'table', header, lines, ...annotations, ...inputs.finish(), cells: (row) => cellsOf(rows[row]) };

@@ -1,8 +1,9 @@
 import { plainValue } from '../../src/features/values/plain.ts';
 import type { Features } from '../../src/types.ts';
 import { AnnotationReader } from './annotations.ts';
-import { CellReader, clean, holdsText, type Value } from './cells.ts';
-import { type Assignment, Columns, findName, findRoles, fold, missingColumn, ROLES, type Role } from './columns.ts';
+import { CellReader, clean, holdsText } from './cells.ts';
+import { type Assignment, Columns, findName, findRoles, missingColumn, ROLES, type Role } from './columns.ts';
+import { type FlatLayout, flatLayout, hasSingleValues, isEvent } from './flat-layout.ts';
 import { type FileRecord, hoisted } from './paths.ts';
 import type { Annotations, ReadOptions } from './types.ts';
 
@@ -17,13 +18,6 @@ const EVENT_KEYS: Partial<Record<Role, string>> = {
   source: 'source',
   auditOf: 'auditOf',
 };
-
-/** The keys of records whose values are all single ones, and what each is for. */
-export interface FlatLayout extends Assignment {
-  /** Empty for flat records. `roleAt` counts these first, and `inputs` has only the other keys. */
-  eventKeys: readonly string[];
-  keys: readonly string[];
-}
 
 /** Parts records into inputs and annotations. Each is flat, or an event whose inputs are under `features`. */
 export class RecordReader {
@@ -119,35 +113,6 @@ export class RecordReader {
     }
     return record;
   }
-}
-
-function isEvent(record: FileRecord): record is FileRecord & { features: FileRecord } {
-  return typeof record.features === 'object' && record.features !== null;
-}
-
-function hasSingleValues(record: FileRecord, asEvent: boolean): boolean {
-  if (asEvent && (!isEvent(record) || Array.isArray(record.features))) return false;
-  return Object.entries(record).every(([key, value]) => {
-    if (asEvent && key === 'features') return hasSingleValues(value as FileRecord, false);
-    return isSingle(value);
-  });
-}
-
-export function isSingle(value: unknown): value is Value {
-  return typeof value !== 'object' || value === null || value instanceof Date;
-}
-
-function flatLayout(
-  eventKeys: string[],
-  outer: Assignment['roleAt'],
-  keys: string[],
-  { inputs, roleAt }: Assignment,
-): FlatLayout | undefined {
-  const areDistinct = [eventKeys, keys].every((names) => new Set(names.map(fold)).size === names.length);
-  const hasRival = ROLES.some((role) => outer[role] !== undefined && roleAt[role] !== undefined);
-  if (!areDistinct || hasRival || !inputs.some(Boolean)) return undefined;
-  const inner = Object.fromEntries(Object.entries(roleAt).map(([role, at]) => [role, eventKeys.length + at]));
-  return { eventKeys, keys, inputs, roleAt: { ...inner, ...outer } };
 }
 
 function keysOf(records: readonly FileRecord[]): string[] {

@@ -41,12 +41,21 @@ function readOddInputs({ text, line }: TextBlock, { values, bounds, odd }: Scan,
     const column = odd[at + INDEX] - row * width;
     const start = odd[at + START];
     const end = odd[at + END];
-    inputs.set(row, column, memory.find(column, text, start, end, odd[at + HASH], line + bounds[row * stride]), end - start);
+    inputs.set(
+      row,
+      column,
+      memory.find(column, text, start, end, odd[at + HASH], line + bounds[row * stride]),
+      end - start,
+    );
   }
   return inputs;
 }
 
-function annotate({ text, line }: TextBlock, { bounds }: Scan, format: ScannedFormat): Annotations & { lines: number[] } {
+function annotate(
+  { text, line }: TextBlock,
+  { bounds }: Scan,
+  format: ScannedFormat,
+): Annotations & { lines: number[] } {
   const stride = boundsARow(format.form.uses);
   const annotations = noAnnotations();
   const lines: number[] = [];

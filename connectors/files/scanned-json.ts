@@ -1,6 +1,7 @@
 import { CellMemory } from './cell-memory.ts';
 import { ROLES } from './columns.ts';
-import type { FlatLayout, RecordReader } from './records.ts';
+import type { FlatLayout } from './flat-layout.ts';
+import type { RecordReader } from './records.ts';
 import { Use } from './scan.ts';
 import { type JsonForm, scannedValue } from './scan-json.ts';
 import type { ScannedFormat } from './scanned-batch.ts';

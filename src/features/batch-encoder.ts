@@ -10,7 +10,7 @@ export function encoderOfBatch(arena: Arena, roles: ColumnRoles, pass: Pass): En
   const learn = (readings: ReadonlyMap<string, number>): Encoder => {
     const encoder = new Encoder(arena, roles);
     // A value that comes once, such as a whole sentence, would give the units a way to memorise its row.
-    encoder.fewestSightings = 2;
+    encoder.indicators.fewestSightings = 2;
     for (const [key, bits] of readings) encoder.schema.addReadings(key, bits);
     pass(encoder, (label) => {
       encoder.study(label);

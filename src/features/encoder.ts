@@ -6,6 +6,7 @@ import { Codes } from './codes.ts';
 import { type ColumnRoles, type Field, FieldTree, nameOfKey } from './fields.ts';
 import type { Others } from './flat-rows.ts';
 import { Grams } from './grams.ts';
+import { Indicators } from './indicators.ts';
 import { InputWatch } from './input-watch.ts';
 import type { Walk } from './observer.ts';
 import { checkPackedRow, packRow, unpackRow } from './packed-row.ts';
@@ -19,7 +20,6 @@ import { WordHasher } from './word-hasher.ts';
 
 /** Past this many columns, a new name must come twice, so that one-off keys do not fill the schema. */
 const FREELY_ADMITTED = 256;
-const MAX_INDICATORS = 256;
 const NO_FIELDS: readonly Field[] = [];
 
 interface Text {
@@ -53,8 +53,7 @@ export class Encoder implements ValueSink {
   readonly inputs: Table;
   readonly scaler: Scaler;
   readonly raw: Table<Float64Array>;
-  /** How often a category value must have come before it can get an indicator. */
-  fewestSightings = 1;
+  readonly indicators: Indicators;
   readonly watch: InputWatch;
   readonly #fields: FieldTree;
   readonly #walker: RecordWalker;
@@ -77,6 +76,7 @@ export class Encoder implements ValueSink {
     this.#fields = new FieldTree(roles);
     this.#walker = new RecordWalker(this.#fields, this);
     this.tokens = new Tokens(arena);
+    this.indicators = new Indicators(this.schema, this.tokens, this.scaler);
     this.grams = new Grams(arena);
     this.#words = new WordHasher(arena, this.tokens.words, this.grams);
     this.codes = new Codes(arena, this.scaler.struct);
@@ -119,7 +119,7 @@ export class Encoder implements ValueSink {
     if (this.#unplaced.length > 0) this.#place();
     if (!this.tokens.any) return;
     this.tokens.learn();
-    this.#addIndicators();
+    this.indicators.add();
   }
 
   /** As `admit`, and takes in the numbers' scales, which the online row cycle does for itself. */
@@ -289,26 +289,5 @@ export class Encoder implements ValueSink {
     if (wanted.length > 0) this.codes.resize(schema);
     this.scaler.resize(schema.inputCount);
     for (const { field, value } of numbers) this.raw.values[schema.numericInput[field.column]] = value;
-  }
-
-  /** The more indicators a column has, the more often a value must come to earn the next one. */
-  readonly #earnsIndicator = (slot: number, { column }: Field): boolean => {
-    const { vocabulary } = this.tokens;
-    const count = vocabulary.countAt(slot);
-    if (column < 0 || vocabulary.hasIndicator(slot) || count < this.fewestSightings) return false;
-    const eighths = this.schema.indicators[column] / 8;
-    return count > eighths * eighths;
-  };
-
-  #addIndicators(): void {
-    const { schema, tokens } = this;
-    if (schema.indicatorCount >= MAX_INDICATORS) return;
-    for (const { slot, field } of tokens.valuesThat(this.#earnsIndicator)) {
-      if (schema.indicatorCount >= MAX_INDICATORS || !this.#earnsIndicator(slot, field)) continue;
-      const input = schema.addInput(field.column, tokens.vocabulary.hashAt(slot));
-      tokens.vocabulary.indicate(slot, input);
-      this.scaler.resize(schema.inputCount);
-      this.scaler.markIndicator(input);
-    }
   }
 }

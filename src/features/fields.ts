@@ -152,7 +152,9 @@ export class FieldTree {
         throw new InputError(`the input name "${name.slice(0, 40)}…" is over ${LIMITS.labelLength} characters long`);
       }
       const pooled = this.#pooledFor(parent, key);
-      child = new Field(name, this.#roles.get(name) ?? (pooled && pooled.role !== 'auto' ? pooled : parent).role);
+      // The weekday of a Unix time is `at.weekday` to a user, as that of a date is.
+      const role = this.#roles.get(parent.isAlternative ? `${parent.name}.${key}` : name);
+      child = new Field(name, role ?? (pooled && pooled.role !== 'auto' ? pooled : parent).role);
       child.pooled = pooled;
       child.isLiteral = this.#literal.has(name);
       child.hasParts = this.#withParts.has(name);

@@ -20,7 +20,7 @@ const BASE64 = /^(?=(?:[A-Za-z\d+/]{4})*[A-Za-z\d+/]{2}[A-Za-z\d+/=]{2}$)(?=.*[A
 
 /** Whether a string has parts to learn from, and is not just one of some values. */
 export function isText(value: string): boolean {
-  return TEXT.test(value) && !(value.length <= 1024 && BASE64.test(value));
+  return TEXT.test(value) && !(value.length <= 1024 && value.length % 4 === 0 && BASE64.test(value));
 }
 
 /** The words of a text, in lower case. */

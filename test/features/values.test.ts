@@ -214,3 +214,17 @@ it('bounds what normalising can make of a text', () => {
   expect(reading({ x: `x${'\u0316'.repeat(500_000)}` })).toEqual([`x is x${'\u0316'.repeat(30)}`]);
   expect(() => reading({ x: 'ﷺ'.repeat(100_000) })).toThrow('characters of text, at "x"');
 });
+
+it('ignores a part of a date in each reading of it', () => {
+  const keys = reading({ at: '01/02/2024' }, { ignore: ['at.weekday'] }).map((entry) => entry.split(' ')[0]);
+  expect(keys).toEqual(['at.~dmy', 'at.~dmy.timeOfDay', 'at.~mdy', 'at.~mdy.timeOfDay']);
+});
+
+it('reads an ISO time alike on every day of a month', () => {
+  for (const day of ['2024-02-28', '2024-02-29', '0001-01-01']) {
+    for (const time of ['T23:59:59Z', ' 23:59:59', 'T23:59:59.000', ' 23:59:59.000Z']) {
+      expect(reading({ at: day + time })).toEqual(reading({ at: new Date(`${day}T23:59:59Z`) }));
+    }
+  }
+  expect(reading({ at: '2023-02-29T10:00:00Z' }).join()).toContain('at is 2023');
+});
