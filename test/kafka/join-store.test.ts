@@ -16,6 +16,7 @@ import { JoinClock } from '../../connectors/kafka/join/clock.ts';
 import { DamagedDisk, Disk } from '../../connectors/kafka/join/disk.ts';
 import { DiskJoin } from '../../connectors/kafka/join/disk-join.ts';
 import { IdIndex } from '../../connectors/kafka/join/id-index.ts';
+import { nextFeed } from '../../connectors/kafka/join/next-feed.ts';
 import { PagedStore } from '../../connectors/kafka/join/paged-store.ts';
 import { LabelJoin } from '../../src/stream/index.ts';
 
@@ -171,6 +172,14 @@ describe('JoinClock', () => {
     expect([readAfter('events', 900), readAfter('labels', 305), readAfter('labels', 200)]).toEqual([100, 305, 305]);
     expect(new JoinClock(clock.checkpoint).read(5050)).toBe(355);
     expect(readAfter('labels', 2000)).toBe(900);
+  });
+});
+
+describe('nextFeed', () => {
+  it('runs ahead of a scorer that is behind only while the join has room', () => {
+    const events = { isDone: false, nextTime: undefined, upTo: (time) => `the other scorers' events up to ${time}` };
+    const turnAt = (share) => nextFeed(events, { isDone: false, nextTime: 7 }, { fullness: () => share });
+    expect([turnAt(0.5), turnAt(0.9)]).toEqual(["the other scorers' events up to 7", events]);
   });
 });
 

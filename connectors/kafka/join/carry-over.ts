@@ -3,7 +3,8 @@ import type { Task } from '../pipeline/task.ts';
 import type { Entry } from '../stored/join-pages.ts';
 import { type ParcelItem, readParcel } from '../stored/parcels.ts';
 import { soleJoinCheckpoint, soleJoinEntries } from '../stored/sole-join.ts';
-import { EventFeed, LabelFeed } from './feeds.ts';
+import { EventFeed } from './event-feed.ts';
+import { LabelFeed } from './label-feed.ts';
 import { joinTaskOf } from './partitions.ts';
 
 interface Heir {

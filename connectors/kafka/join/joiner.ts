@@ -1,71 +1,25 @@
-import { randomInt } from 'node:crypto';
 import type { ResolvedLimits } from '../../../src/stream/join-options.ts';
 import { offsetsAt, partitionsOf } from '../client/topics.ts';
-import { nameOf, type TopicPartition } from '../client/types.ts';
-import { SetupError, START_ANEW } from '../errors.ts';
+import type { TopicPartition } from '../client/types.ts';
 import { joinTotals, scoreTotals } from '../pipeline/meter.ts';
 import type { Task } from '../pipeline/task.ts';
 import { type Entry, heldLabel } from '../stored/join-pages.ts';
 import { type ParcelItem, ParcelPacker } from '../stored/parcels.ts';
-import { carryOver } from './carry-over.ts';
-import { Changelog, type JoinCheckpoint } from './changelog.ts';
+import type { Changelog, JoinCheckpoint } from './changelog.ts';
 import { JoinClock } from './clock.ts';
-import { DamagedDisk, Disk } from './disk.ts';
+import type { Disk } from './disk.ts';
 import { DiskJoin } from './disk-join.ts';
-import { EventFeed, LabelFeed, nextFeed } from './feeds.ts';
+import type { EventFeed } from './event-feed.ts';
+import type { LabelFeed } from './label-feed.ts';
+import { nextFeed } from './next-feed.ts';
 import { deadLetterOf, examplesOf, type Result, type Topics } from './output.ts';
-import { PagedStore } from './paged-store.ts';
-import { isCommitFull, RECORD_BYTES, runRounds } from './rounds.ts';
+import type { PagedStore } from './paged-store.ts';
+import { isCommitFull, RECORD_BYTES } from './rounds.ts';
 
 const MANY_LABELS = 100;
 /** The join stops growing before it leaves a disk less than this. */
 const SPARE_DISK_BYTES = 2 ** 28;
 const LEAST_ROOM_BYTES = 2 ** 22;
-
-/** Matches the late labels of a share of the ids to their scored events, and passes the examples on to the learner. */
-export async function runJoiner(task: Task): Promise<void> {
-  const { own, stateDir } = task.worker.settings;
-  const place = { topic: own.joinState, partition: task.claim.partition };
-  await task.checkTopics([place.topic]);
-  const disk = await Disk.open(stateDir, `${nameOf(place)} ${task.topicIds[place.topic]}`);
-  try {
-    const joiner = await restore(task, new Changelog(task, place, disk), disk);
-    if (joiner) await runRounds(task, joiner);
-  } catch (error) {
-    if (error instanceof DamagedDisk) disk.discard();
-    throw error;
-  } finally {
-    disk.close();
-  }
-}
-
-/** Undefined if the task was told to stop meanwhile. */
-async function restore(task: Task, log: Changelog, disk: Disk): Promise<Joiner | undefined> {
-  const { claim, worker } = task;
-  const [{ own, join }, { joinTasks }] = [worker.settings, worker.limits];
-  const saved = await log.lastCheckpoint();
-  await task.checkTopics([own.eventsById, own.labelsById, own.joinState], saved?.topicIds);
-  if (saved && saved.tasks !== joinTasks) {
-    throw new SetupError(`"${own.joinState}" had ${saved.tasks} partitions, and now has ${joinTasks}. ${START_ANEW}`);
-  }
-  const { partition } = claim;
-  const events = new EventFeed(await task.resume(claim, saved?.events.parcel), saved?.events);
-  const labels = new LabelFeed(
-    await task.resume({ topic: own.labelsById, partition }, saved?.labels.parcel),
-    saved?.labels,
-  );
-  const share = (limit: number | undefined): number => Math.ceil((limit as number) / joinTasks);
-  const limits = { ...join, maxPending: share(join.maxPending), maxBytes: share(join.maxBytes) } as ResolvedLimits;
-  const pages = saved?.pages ?? { salt: randomInt(2 ** 31), rows: 0, digest: 0 };
-  const store = await log.restore(() => PagedStore.load(log, pages, limits.maxPending, limits.maxBytes));
-  if (store === undefined) return undefined;
-
-  const joiner = new Joiner({ task, log, disk, store, events, labels }, limits, saved);
-  if (saved === undefined) await carryOver(task, joiner);
-  if (claim.signal.aborted) return undefined;
-  await joiner.start();
-  return joiner;
-}
 
 interface Parts {
   task: Task;
@@ -76,7 +30,8 @@ interface Parts {
   labels: LabelFeed;
 }
 
-class Joiner {
+/** Matches the late labels of a share of the ids to their scored events, and passes the examples on to the learner. */
+export class Joiner {
   readonly #parts: Parts;
   readonly #topics: Topics;
   readonly #join: DiskJoin;

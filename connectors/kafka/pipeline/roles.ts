@@ -1,7 +1,7 @@
 import type { TopicPartition } from '../client/types.ts';
-import { runJoiner } from '../join/joiner.ts';
 import { placesOf } from '../join/partitions.ts';
 import { runRouter } from '../join/router.ts';
+import { runJoiner } from '../join/run-joiner.ts';
 import { runLearner } from './learner.ts';
 import { runScorer } from './scorer.ts';
 import type { Role, WorkerContext } from './task.ts';

@@ -30,16 +30,16 @@ export class LabelPacker {
 
   add({ partition, offset, time, order, id, given }: RoutedLabel): void {
     if (this.#length > PARCEL_LENGTH) [this.#bodies[this.#bodies.length], this.#length, this.#time] = [[], 0, 0];
-    const [{ label }, isPlain] = [given, isBare(given)];
+    const isPlain = isBare(given);
     this.#bodies[this.#bodies.length - 1].push([
       partition,
       offset,
       time - this.#time,
       order - time,
       id,
-      isPlain ? label : given,
+      isPlain ? given.label : given,
     ]);
-    this.#length += ROW_LENGTH + lengthOf(id) + (isPlain ? lengthOf(label) : JSON.stringify(given).length);
+    this.#length += ROW_LENGTH + lengthOf(id) + (isPlain ? lengthOf(given.label) : JSON.stringify(given).length);
     this.#time = time;
   }
 
