@@ -50,7 +50,8 @@ export class ReviewQueue {
       label,
       source,
       answered: predicted ?? result.prediction.label ?? undefined,
-      event: event.length > this.#longestEvent ? undefined : event,
+      // A copy, since the text is a slice that would keep its whole parcel alive.
+      event: event.length > this.#longestEvent ? undefined : structuredClone(event),
       doubt: doubt(),
     }));
     return picks.map(({ item, audit }) => recordOf(item, audit));
