@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fromKafka, toKafka } from 'hrvfl/kafka';
 import { interval, lastValueFrom, map, mergeMap, take, takeWhile } from 'rxjs';
+import { STATE_DIR } from '../scripts/broker/state-dir.ts';
 import { startWorker } from '../test/kafka/support/worker.ts';
 import { newTopic, records, uniqueName, withBrokers } from './kafka/setting.ts';
 import { quantile, table } from './table.ts';
@@ -15,7 +16,7 @@ const EVENTS = RATE * (WARM_UP_SECONDS + SECONDS);
 async function measure(brokers: string[], workers: number, late: boolean): Promise<Float64Array> {
   const [events, predictions] = [await newTopic(brokers, 'events'), await newTopic(brokers, 'out')];
   const labels = late ? await newTopic(brokers, 'labels') : undefined;
-  const app = { brokers, app: uniqueName('app'), events, labels, predictions };
+  const app = { brokers, app: uniqueName('app'), events, labels, predictions, stateDir: STATE_DIR };
   const processes = Array.from({ length: workers }, () => startWorker(app));
   const latencies = new Float64Array(EVENTS);
   let started = 0;

@@ -2,6 +2,7 @@
 // It needs about 5 GB of temporary disk.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { STATE_DIR } from '../scripts/broker/state-dir.ts';
 import { fill, newTopic, records, runner, uniqueName, withBrokers } from './kafka/setting.ts';
 import { median, rounded, table } from './table.ts';
 
@@ -18,7 +19,10 @@ await withBrokers(async (brokers) => {
     labels ? { [events]: records.unlabelled, [labels]: records.label } : { [events]: records.labelled },
   );
   const job = { brokers, app: uniqueName('app'), events, labels, predictions: uniqueName('out'), count: EVENTS };
-  const { stdout } = await promisify(execFile)(...runner('run-hrvfl.js', job), { maxBuffer: 2 ** 26 });
+  const { stdout } = await promisify(execFile)(
+    ...runner('run-hrvfl.js', { ...job, ...(labels && { stateDir: STATE_DIR }) }),
+    { maxBuffer: 2 ** 26 },
+  );
   const samples: { done: number; seconds: number; rss: number }[] = stdout
     .trim()
     .split('\n')

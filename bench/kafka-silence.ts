@@ -4,6 +4,7 @@ import { OnlineClassifier, type Prediction } from 'hrvfl';
 import { runPipeline } from 'hrvfl/kafka';
 import { Scores } from 'hrvfl/stream';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
+import { STATE_DIR } from '../scripts/broker/state-dir.ts';
 import { readJson, until } from '../test/kafka/support/kafka.ts';
 import { loadCase, uniform } from './cases.ts';
 import { newTopic, uniqueName, withBrokers } from './kafka/setting.ts';
@@ -30,8 +31,7 @@ const days = Array.from({ length: DAYS }, (_, day) => rows.filter((row) => row.d
 const rate = mean(rows.map(({ label }) => Number(label === 'fraud')));
 
 /** Before each day it is given the true labels of the day whose window has just closed. */
-function inProcess(): Prediction[] {
-  const model = new OnlineClassifier();
+function inProcess(model: OnlineClassifier): Prediction[] {
   return days.flatMap((today, day) => {
     for (const { features, label } of days[day - FIRST_SCORED_DAY] ?? []) model.learn(features, label, { late: true });
     return today.map(({ features }) => model.predict(features));
@@ -44,7 +44,15 @@ async function throughKafka(brokers: string[]): Promise<Prediction[]> {
     ['events', 'labels', 'out'].map((stem) => newTopic(brokers, stem)),
   );
   const join = { defaultLabel: 'genuine', ttl: WINDOW_DAYS * DAY };
-  const pipeline = await runPipeline({ brokers, app: uniqueName('app'), events, labels, predictions, join });
+  const pipeline = await runPipeline({
+    brokers,
+    app: uniqueName('app'),
+    events,
+    labels,
+    predictions,
+    join,
+    stateDir: STATE_DIR,
+  });
   const producer = new Kafka({ brokers, logLevel: logLevel.NOTHING }).producer({
     createPartitioner: Partitioners.DefaultPartitioner,
   });
@@ -93,9 +101,15 @@ function summarise(name: string, answers: Prediction[]): string[] {
 }
 
 await withBrokers(async (brokers) => {
+  const model = new OnlineClassifier();
   const lines = [
-    summarise('in process, given the matured labels in order', inProcess()),
+    summarise('in process, given the matured labels in order', inProcess(model)),
     summarise('Kafka, with `--default-label`', await throughKafka(brokers)),
+    // It has learned some of these rows, so its precision would flatter it.
+    summarise(
+      'the last model, on every day',
+      rows.map(({ features }) => model.predict(features)),
+    ).with(1, ''),
   ];
   console.log(
     table(['rare_adult', 'average precision, %', "a day's mean probability over the rate", 'days within 20%'], lines),
