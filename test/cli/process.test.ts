@@ -88,7 +88,8 @@ describe.skipIf(process.platform === 'win32')('as a process', () => {
     const { child, output, status } = start('bash', ['-c', endless]);
     await once(child.stdout, 'data');
     child.stdout.destroy();
-    expect([await status, output.stderr]).toEqual([0, '']);
+    // One row over and over is rightly named as a shift of the inputs.
+    expect([await status, output.stderr.replace(/^.*: shifted .*\n/gm, '')]).toEqual([0, '']);
   });
 
   it('saves the model though nobody reads the summary', async () => {
