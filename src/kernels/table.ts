@@ -91,6 +91,10 @@ export class Table<V extends Values = Float32Array> {
     if (rows * this.stride > this.#capacity) this.#relocate(rows * this.stride);
   }
 
+  copyFrom(other: Table<V>): void {
+    this.reshape(other.rows, other.columns).values.set(other.values.subarray(0, other.rows * other.stride));
+  }
+
   dropRow(index: number): void {
     this.values.copyWithin(index * this.stride, (index + 1) * this.stride, this.rows * this.stride);
     this.reshape(this.rows - 1, this.columns);

@@ -87,10 +87,7 @@ export class Concept {
   /** Forgets all, and carries on from the young head of the concept that it replaces. */
   succeed(old: Concept): void {
     this.heads.all.forEach((head, i) => {
-      if (head.outlivesDrift) {
-        head.loadModel(old.heads.all[i].saveModel());
-        head.loadTrainer(old.heads.all[i].saveTrainer());
-      }
+      head.inherit?.(old.heads.all[i]);
       head.onDrift?.();
     });
     this.rests.wakeAll();

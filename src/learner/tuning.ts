@@ -121,7 +121,14 @@ export const TUNING = {
     categoryBits: 3,
     /** Redrawing slows so that the crosses drawn from this row on last, until it is one in `longestWait` rows. */
     settlingRows: 500,
-    longestWait: 20_000,
+    longestWait: 8192,
+    /** From this row on, each redrawing drops up to so many crosses that took less than this off a row's log loss. */
+    judgedFrom: 24_000,
+    mostDropped: 8,
+    leastWorth: 5e-5,
+    /** It tries so many new ones, which are coarse enough to show their worth by the next. */
+    tried: 4,
+    mostTriedBits: 6,
   },
 
   trees: {

@@ -126,6 +126,7 @@ function bank(old: Old, names: string[], features: number[]): { model: object; t
         youngSeen,
         youngAge,
         nextRefresh,
+        stepped: 0,
         adopted,
         preconditioner: preconditioner(old.preconditioner, features),
       }

@@ -29,6 +29,17 @@ describe('a snapshot', () => {
     expect(frozen.predictMany(...many)).toEqual(model.predictMany(...many));
   });
 
+  it('resumes bit for bit while many classes are half stepped', () => {
+    const rows = examples(3000, { classes: 40, inputs: 4 });
+    const straight = trained(rows.slice(0, 1900), { hidden: 16, grow: false });
+    const stepped = () =>
+      (decodeTree(straight.snapshot()).tree as Record<string, { heads }>).trainer.heads.slow.stepped;
+    let row = 1900;
+    while (stepped() === 0) learnAll(straight, rows.slice(row, ++row));
+    const resumed = OnlineClassifier.restore(straight.snapshot());
+    expect(learnAll(resumed, rows.slice(row, row + 200))).toEqual(learnAll(straight, rows.slice(row, row + 200)));
+  });
+
   it('resumes bit for bit while a wide factor is half made', () => {
     const rows = examples(14, { inputs: 5 });
     const straight = new OnlineClassifier({ hidden: 600 });

@@ -113,6 +113,17 @@ describe.each([true, false])('with grow: %s', (grow) => {
   });
 });
 
+it('crosses that tell nothing are dropped from a long stream, and those that tell are kept', () => {
+  const make = (random) => Object.fromEntries([...'abcde'].map((name) => [name, `v${Math.floor(12 * random())}`]));
+  const rows = stream(58_000, make, ({ a, b }) => seededRandom(31 * a.slice(1) + 1009 * b.slice(1))() < 0.5);
+  const options = { grow: false, hidden: 0 };
+  const model = trained(rows.slice(0, 36_000), options);
+  const resumed = OnlineClassifier.restore(model.snapshot());
+  for (const each of [model, resumed]) expect(prequential(each, rows.slice(36_000), 21_000)).toBeGreaterThan(0.99);
+  expect(fingerprint(resumed)).toBe(fingerprint(model));
+  expect((stored(model).model.heads.crosses as { crosses: [] }).crosses.length).toBeLessThan(24);
+});
+
 describe('records in a list', () => {
   const cart = (random) => ({
     items: Array.from({ length: 1 + Math.floor(8 * random()) }, () => ({

@@ -36,6 +36,8 @@ function scoreBank(bank: Bank, scores: Table): void {
 
 /** Adds the row just scored to the mini-batch. Returns whether that is full. */
 function addToBatch(bank: Bank, scores: Table, lesson: Lesson): bool {
+  // The host is stepping many outputs, a few for each row.
+  if (bank.size === bank.rows.rows) return true;
   const index = bank.size++,
     shapes = v128.load(bank.shapes.data);
   copy(bank.rows.row(index), bank.row.data, bank.rows.stride);

@@ -1,5 +1,5 @@
 import { Codes, GAP_CODE, readCodes } from './codes';
-import { Keyed, learnKeys, scoreKeys, startKeys, takeKey } from './keyed';
+import { addWorths, Keyed, learnKeys, scoreKeys, startKeys, takeKey } from './keyed';
 import { Lesson } from './lesson';
 import { IntList } from './list';
 import { scramble } from './sampling';
@@ -22,6 +22,9 @@ export class Crosses extends Keyed {
   /** The hashes of the row's category values. */
   categories: IntList;
   crosses: Table;
+  /** For each cross, the log loss that it has saved since the last was drawn. */
+  worths: Table;
+  judgedFrom: f64;
   rows: f64;
   /** The row at which the host draws the next cross. */
   due: f64;
@@ -56,6 +59,7 @@ function score(head: Crosses, scores: Table): void {
 
 function learn(head: Crosses, _scores: Table, lesson: Lesson): bool {
   if (head.asleep) return false;
+  if (head.rows >= head.judgedFrom) addWorths(head, head.worths, lesson);
   const needsRoom = learnKeys(head, lesson);
   return ++head.rows >= head.due || needsRoom;
 }

@@ -185,7 +185,9 @@ export function rehearseRow(model: Model, label: i32, weight: f32, trusted: bool
   lesson.trust = 1;
   doubtLesson(model);
   if (isFair) learnFairly(model);
+  lesson.isRepeat = !isFresh;
   const events = teach(model, ~(1 << Role.Fast), isFair && isFresh);
+  lesson.isRepeat = false;
   observeRow(model);
   return events;
 }

@@ -59,10 +59,10 @@ function doubtOf(growth: Growth, held: i32): f32 {
 }
 
 /** Two classes have one logit, so four rows fill a vector. */
-function pullByFours(growth: Growth): void {
+function pullByFours(growth: Growth, from: i32, to: i32): void {
   const window = growth.window,
     doubts = v128.load(growth.doubts.data);
-  for (let row = 0; row < window.size; row += 4) {
+  for (let row = from & ~3; row < to; row += 4) {
     const held = v128.load(window.labels.data + 4 * row),
       isTrusted = i32x4.shr_s(held, 31),
       at = window.logits.row(row),
@@ -82,9 +82,14 @@ function pullByFours(growth: Growth): void {
   }
 }
 
-function pullByRows(growth: Growth): void {
+/** Works out the pulls of rows `from` to `to` of the window. */
+export function pullRows(growth: Growth, from: i32, to: i32): void {
   const window = growth.window;
-  for (let row = 0; row < window.size; row++) {
+  if (growth.folds.columns === 1) {
+    pullByFours(growth, from, to);
+    return;
+  }
+  for (let row = from; row < to; row++) {
     const held = window.labels.getInt(0, row),
       weight = window.weights.get(0, row);
     pullOfLabel(growth.rowPulls, 2 * row, window.logits.row(row), max(held, ~held), doubtOf(growth, held), weight);
@@ -119,8 +124,6 @@ export function sampleRows(growth: Growth): void {
     folds = growth.folds,
     pulls = growth.pulls.data,
     isPair = folds.columns === 1;
-  if (isPair) pullByFours(growth);
-  else pullByRows(growth);
   let total: f32 = 1e-20;
   for (let row = 0, at = growth.rowPulls.data; row < size; row++, at += folds.stride * 2) {
     const pull = isPair ? f32x4.shuffle(v128.load(at), v128.load(at, 16), 0, 1, 2, 4) : fold(folds, at);

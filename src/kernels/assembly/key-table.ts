@@ -22,6 +22,7 @@ export const enum EntryField {
 }
 
 export const CLASS_BITS = 10;
+export const CLASS_MASK = 1023;
 /** The most keys and entries that one row may add. The host keeps that much room. */
 export const KEYS_A_ROW = 4096;
 export const ENTRIES_A_ROW = 8192;
@@ -154,12 +155,39 @@ export function ageKey(table: KeyTable, slot: usize, share: f32): void {
   }
 }
 
+// @inline
+function freeEntry(table: KeyTable, index: u32): void {
+  store<i32>(table.entry(index), table.freeEntry << CLASS_BITS, 4 * EntryField.Link);
+  table.freeEntry = index;
+  table.entriesInUse--;
+}
+
+/** Removes a class's entries, and renumbers the later classes. */
+export function dropEntries(table: KeyTable, leaving: u32): void {
+  for (let index = 0; index < table.size; index++) {
+    const slot = table.slot(index);
+    let before: usize = 0;
+    for (let next = load<u32>(slot, 4 * SlotField.FirstEntry); next !== 0; ) {
+      const at = table.entry(next) + 4 * EntryField.Link,
+        c = load<u32>(at) & CLASS_MASK,
+        after = load<u32>(at) >> CLASS_BITS;
+      if (c === leaving) {
+        freeEntry(table, next);
+        if (before) store<u32>(before, (after << CLASS_BITS) | (load<u32>(before) & CLASS_MASK));
+        else store<u32>(slot, after, 4 * SlotField.FirstEntry);
+      } else {
+        store<u32>(at, load<u32>(at) - <u32>(c > leaving));
+        before = at;
+      }
+      next = after;
+    }
+  }
+}
+
 function removeKey(table: KeyTable, index: i32): void {
-  for (let next = load<u32>(table.slot(index), 4 * SlotField.FirstEntry); next !== 0; table.entriesInUse--) {
-    const entry = table.entry(next),
-      after = load<u32>(entry, 4 * EntryField.Link) >> CLASS_BITS;
-    store<i32>(entry, table.freeEntry << CLASS_BITS, 4 * EntryField.Link);
-    table.freeEntry = next;
+  for (let next = load<u32>(table.slot(index), 4 * SlotField.FirstEntry); next !== 0; ) {
+    const after = load<u32>(table.entry(next), 4 * EntryField.Link) >> CLASS_BITS;
+    freeEntry(table, next);
     next = after;
   }
   unlink(table, index);

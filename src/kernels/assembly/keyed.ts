@@ -4,6 +4,7 @@ import {
   addKey,
   ageKey,
   CLASS_BITS,
+  CLASS_MASK,
   ENTRIES_A_ROW,
   EntryField,
   findKeys,
@@ -90,7 +91,6 @@ export class Keyed extends Head {
 }
 
 const BIAS_KEY = 0x5bd1e995;
-const CLASS_MASK = (1 << CLASS_BITS) - 1;
 const distinct = memory.data(KEYS_A_ROW * 8, 16);
 
 /** Starts a row of at most `most` keys, and returns the mask for `takeKey`. */
@@ -227,6 +227,24 @@ function entryOf(table: KeyTable, slot: usize, c: i32): usize {
     next = link >> CLASS_BITS;
   }
   return 0;
+}
+
+/** Before learning: adds to each of the first keys about how much higher the row's log loss would have been without it. */
+export function addWorths(head: Keyed, worths: Table, lesson: Lesson): void {
+  const pulls = head.pulls,
+    values = head.found.row(FoundRow.Value),
+    half: f32 = pulls.columns === 2 ? 1 : 0.5;
+  pullOfLabel(pulls, 0, head.logits.data, lesson.label, lesson.doubt, lesson.weight);
+  for (let at = head.met.data; at < head.metEnd; at += 8) {
+    const entry = load<usize>(at),
+      key = load<i32>(at, 4),
+      column = (key >> 2) - 1,
+      c = load<i32>(entry, 4 * EntryField.Link) & CLASS_MASK,
+      own = head.scale * load<f32>(values + key) * load<f32>(entry);
+    if (<u32>column >= <u32>worths.columns) continue;
+    const worth = own * (pulls.get(Pull.Slope, c) + half * own * pulls.get(Pull.Curvature, c));
+    worths.set(0, column, worths.get(0, column) + worth);
+  }
 }
 
 /** Sets each class's Step, and returns how many classes are `wanted`. */

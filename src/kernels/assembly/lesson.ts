@@ -14,6 +14,8 @@ export class Lesson {
   /** It is trusted, and its row was picked at random. */
   audited: bool;
   late: bool;
+  /** The heads have learned this row before. */
+  isRepeat: bool;
   /** From 0 to 1: how far the label's source is believed. */
   trust: f32;
   /** How likely the label is for a member of another class, over how likely it is for one of its own. */

@@ -70,7 +70,8 @@ function offerRow(head: Trees, lesson: Lesson, size: f32): void {
 function learn(head: Trees, _scores: Table, lesson: Lesson): bool {
   if (head.asleep) return false;
   // A round reads the window and the leaves, so both stand still until it ends.
-  if (head.rows >= head.due) return true;
+  // A label may bring many repeated rows, and would wait for all their pieces.
+  if (head.rows >= head.due) return !lesson.isRepeat;
   const pull = head.pull,
     outputs = pull.columns,
     end = reached + ((<usize>head.forest.trees) << 2);
@@ -90,6 +91,8 @@ function learn(head: Trees, _scores: Table, lesson: Lesson): bool {
   for (let at = reached; at < end; at += 4) stepLeaf(load<usize>(at), pull, share, curvature);
   stepLeaf(head.bias.data, pull, share, usual);
   head.bias.set(0, outputs, max(head.tuning.leastBiasVariance, head.bias.get(0, outputs)));
+  // The window has had its chance to take this row.
+  if (lesson.isRepeat) return false;
   head.rows++;
   offerRow(head, lesson, (curvature + abs(pull.get(Pull.Slope, outputs === 1 ? 0 : lesson.label))) / lesson.weight);
   const window = head.window;

@@ -38,7 +38,6 @@ export abstract class BatchedHeads<Trainer = unknown> implements Head<ByHead, Tr
   readonly lanes: readonly Lane[];
   readonly struct: BankStruct;
   readonly inUse = true;
-  readonly outlivesDrift = true;
   abstract readonly schemas: Head<ByHead, Trainer>['schemas'];
   protected readonly context: HeadContext;
   protected readonly kernels: Kernels;
@@ -87,6 +86,12 @@ export abstract class BatchedHeads<Trainer = unknown> implements Head<ByHead, Tr
     this.kernels.bindBank(this.struct.handle);
   }
 
+  /** Other long work had better wait for the next row, unless every row brings a step. */
+  get hasJustStepped(): boolean {
+    const { rows } = this.batch.rows;
+    return rows > 1 && this.struct.size % rows === 0;
+  }
+
   resize(outputs: number): void {
     const { weights, heads } = this;
     const { rows, slopes } = this.batch;
@@ -112,8 +117,7 @@ export abstract class BatchedHeads<Trainer = unknown> implements Head<ByHead, Tr
 
   /** The batch is full. */
   handleEvent(): void {
-    this.step();
-    this.startBatch();
+    if (this.step()) this.startBatch();
   }
 
   explain(attribution: Attribution, laneWeights: readonly number[]): void {
@@ -147,7 +151,8 @@ export abstract class BatchedHeads<Trainer = unknown> implements Head<ByHead, Tr
 
   abstract loadTrainer(trainer: Trainer): void;
 
-  protected abstract step(): void;
+  /** Returns whether it is done with the batch. If not, it is called again after the next row, which the batch misses. */
+  protected abstract step(): boolean;
 
   protected abstract nextBatchSize(): number;
 
@@ -183,7 +188,7 @@ export abstract class BatchedHeads<Trainer = unknown> implements Head<ByHead, Tr
   protected loadBatch({ size, mass, rows, rowWeights, slopes, velocities }: BatchTrainer): void {
     const { options, map } = this.context;
     const filled = rowWeights.length;
-    check(filled < size && size <= options.batchSize, `a batch of ${size} cannot hold ${filled} rows`);
+    check(filled <= size && size > 0 && size <= options.batchSize, `a batch of ${size} cannot hold ${filled} rows`);
     this.startBatch(size);
     this.struct.size = filled;
     this.struct.mass = mass;

@@ -45,7 +45,6 @@ export class FastHeads implements Head<Model, Trainer> {
   readonly lanes: readonly Lane[];
   readonly struct: FastStruct;
   readonly inUse = true;
-  readonly outlivesDrift = true;
   readonly schemas = { model: Model, trainer: Trainer };
   readonly #context: HeadContext;
   readonly #tables: Record<'weights' | 'recent' | 'own' | 'lastInputs', Table>;
@@ -84,6 +83,11 @@ export class FastHeads implements Head<Model, Trainer> {
   dropClass(leaving: LeavingClass): void {
     dropOutput(this.#tables.weights, WEIGHTED, leaving);
     dropOutput(this.#tables.recent, 1, leaving);
+  }
+
+  inherit(old: this): void {
+    for (const name of ['weights', 'recent', 'lastInputs'] as const) this.#tables[name].copyFrom(old.#tables[name]);
+    setFields(this.struct, fieldsOf(old.struct, 'asleep', 'usualGap', 'steps', 'runs', 'runsVariance'));
   }
 
   /** The correction was to a head that has been replaced. */

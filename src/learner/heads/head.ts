@@ -42,8 +42,6 @@ export interface Head<Model = unknown, Trainer = unknown> {
   readonly inUse: boolean;
   /** Whether it is put to sleep while the blend has no use for it. */
   readonly rests?: boolean;
-  /** Whether a drift builds on what it has learned, where the other heads start afresh. */
-  readonly outlivesDrift?: boolean;
   /** The encoder hashes a text's pairs and pieces only while such a head is awake. */
   readonly readsGrams?: boolean;
   readonly schemas: { model: GenericSchema<Model>; trainer: GenericSchema<Trainer> };
@@ -60,6 +58,8 @@ export interface Head<Model = unknown, Trainer = unknown> {
   onRest?(): void;
   /** Mistakes have jumped, from noise or from drift. */
   onAlarm?(): void;
+  /** At a drift, it builds on what the head that it replaces has learned. Other heads start afresh. `onDrift` follows. */
+  inherit?(old: this): void;
   /** A drift is confirmed. */
   onDrift?(): void;
   /** Adds its part in the row last scored, given what one unit of each of its lanes adds to a logit. */
@@ -67,7 +67,7 @@ export interface Head<Model = unknown, Trainer = unknown> {
   /** Starts from a batch model. Returns what to add to the blend's weights, which start at zero, by lane name. */
   adopt?(fitted: FittedWeights): Record<string, number>;
 
-  /** The model is all that scoring needs, and the trainer the rest. Each is loaded after `resize`, into a new head unless it outlives drift. */
+  /** The model is all that scoring needs, and the trainer the rest. Each is loaded into a new head, after `resize`. */
   saveModel(): Model;
   saveTrainer(): Trainer;
   loadModel(model: Model): void;

@@ -35,7 +35,7 @@ export class PlainHead extends BatchedHeads<Trainer> {
     this.#steps = steps;
   }
 
-  protected step(): void {
+  protected step(): boolean {
     const { kernels, struct, gradients, ridge } = this;
     const { firstStep, floor, halving } = this.context.tuning.plain;
     // One row is all of its batch's curvature; in a large batch, the steepest direction has only a part of the trace.
@@ -46,6 +46,7 @@ export class PlainHead extends BatchedHeads<Trainer> {
       kernels.batchGradients(gradients.handle, struct.handle, output, ridge);
       this.descend(output, gradients, size);
     }
+    return true;
   }
 
   protected nextBatchSize(): number {

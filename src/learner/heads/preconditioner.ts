@@ -9,7 +9,7 @@ import { loadSample, SecondMoment, StoredMoment, saveSample, triangleSize } from
 
 const SAMPLE_ROWS = 32;
 /** Multiply-adds of factoring in one call, so that no call stalls the event loop. */
-const WORK_PER_CALL = 2e7;
+const WORK_PER_CALL = 4e6;
 
 /** The factors are not stored: loading remakes them, bit for bit, from the moments that they came from. */
 export const PreconditionerTrainer = v.strictObject({
@@ -130,6 +130,21 @@ export class Preconditioner {
     this.#refresh = null;
     this.#factored.copyFrom(moment);
     this.#isFactored = true;
+  }
+
+  copyFrom(other: Preconditioner): void {
+    this.#moment.copyFrom(other.#moment);
+    this.#factored.copyFrom(other.#factored);
+    const from = [...other.#factors, other.#spare];
+    [...this.#factors, this.#spare].forEach((factor, i) => {
+      factor.age = from[i].age;
+      factor.lower.copyFrom(from[i].lower);
+      factor.pivots.copyFrom(from[i].pivots);
+    });
+    this.#sample.copyFrom(other.#sample);
+    this.#refresh = other.#refresh && { ...other.#refresh };
+    this.#isFactored = other.#isFactored;
+    this.#counts = { ...other.#counts };
   }
 
   save(): Stored {

@@ -62,7 +62,7 @@ export class SecondMoment {
   }
 
   copyFrom(other: SecondMoment): void {
-    this.triangle.reshape(1, other.triangle.columns).values.set(other.triangle.row(0));
+    this.triangle.copyFrom(other.triangle);
     this.width = other.width;
     this.mass = other.mass;
     this.#folds = other.#folds;

@@ -11,6 +11,9 @@ import { type FittedWeights, type HeadContext, lanePrior } from './head.ts';
 import { Preconditioner, PreconditionerTrainer } from './preconditioner.ts';
 
 const NAMES = namesOf(SlowLane);
+/** A step is done in pieces of this many outputs, so that no call stalls, but in no more than one for so many rows. */
+const OUTPUTS_A_PIECE = 32;
+const ROWS_A_PIECE = 48;
 
 const Trainer = v.strictObject({
   version: v.literal(1),
@@ -22,6 +25,8 @@ const Trainer = v.strictObject({
   youngSeen: count,
   youngAge: amount,
   nextRefresh: amount,
+  /** The outputs that have been stepped on a full batch. */
+  stepped: count,
   adopted: v.boolean(),
 });
 type Trainer = v.InferOutput<typeof Trainer>;
@@ -62,7 +67,7 @@ export class SlowHeads extends BatchedHeads<Trainer> {
       },
     });
     const nextRefresh = tuning.slow.firstRefresh;
-    this.#progress = { seen: 0, age: 0, youngSeen: 0, youngAge: 0, nextRefresh, adopted: false };
+    this.#progress = { seen: 0, age: 0, youngSeen: 0, youngAge: 0, nextRefresh, stepped: 0, adopted: false };
   }
 
   override resize(outputs: number): void {
@@ -94,6 +99,12 @@ export class SlowHeads extends BatchedHeads<Trainer> {
     this.startBatch();
   }
 
+  inherit(old: this): void {
+    this.weights.copyFrom(old.weights);
+    this.#preconditioner.copyFrom(old.#preconditioner);
+    this.#progress = { ...old.#progress };
+  }
+
   /** Makes every head carry on from the young one. */
   onDrift(): void {
     const progress = this.#progress;
@@ -120,18 +131,20 @@ export class SlowHeads extends BatchedHeads<Trainer> {
     this.#progress = progress;
   }
 
-  protected step(): void {
+  protected step(): boolean {
     const { kernels, gradients, struct, heads } = this;
     const progress = this.#progress;
     const directions = this.#directions;
-    progress.seen += struct.size;
-    progress.youngSeen += struct.size;
-    progress.age += struct.mass;
-    progress.youngAge += struct.mass;
-    this.#updatePreconditioner();
+    const outputs = this.weights.rows / heads;
+    const from = progress.stepped;
+    const to = Math.min(
+      outputs,
+      from + Math.max(OUTPUTS_A_PIECE, Math.ceil(outputs / Math.ceil(struct.size / ROWS_A_PIECE))),
+    );
+    if (from === 0) this.#countBatch();
     const rates = this.#settings.map((_, head) => this.#rate(head));
     const descents = rates.slice();
-    for (let first = 0; first < this.weights.rows; first += heads) {
+    for (let first = from * heads; first < to * heads; first += heads) {
       kernels.batchGradients(gradients.handle, struct.handle, first / heads, 0);
       for (let head = 0; head < heads; head++) {
         const beyond = 1 / (this.ridge * this.#settings[head].ridge);
@@ -144,6 +157,13 @@ export class SlowHeads extends BatchedHeads<Trainer> {
         this.descend(first + head, directions, descents[head] > 0 ? size : 0);
       }
     }
+    progress.stepped = to;
+    return to === outputs;
+  }
+
+  protected override startBatch(size?: number): void {
+    super.startBatch(size);
+    this.#progress.stepped = 0;
   }
 
   protected nextBatchSize(): number {
@@ -161,6 +181,16 @@ export class SlowHeads extends BatchedHeads<Trainer> {
     if (factored === 0) return progress.adopted ? 0 : gain;
     const age = Math.min(window, head === SlowLane.Young ? progress.youngAge : progress.age);
     return (gain * factored) / Math.max(age, factored / this.#tuning.mostSpeedUp);
+  }
+
+  #countBatch(): void {
+    const { size, mass } = this.struct;
+    const progress = this.#progress;
+    progress.seen += size;
+    progress.youngSeen += size;
+    progress.age += mass;
+    progress.youngAge += mass;
+    this.#updatePreconditioner();
   }
 
   #updatePreconditioner(): void {

@@ -4,8 +4,8 @@ import { CrossesStruct, CrossField, GAP_CODE } from '../../../kernels/binary.ts'
 import { fieldsOf, setFields } from '../../../kernels/struct.ts';
 import { indices } from '../../../kernels/table.ts';
 import { mix, seededRandom } from '../../../random.ts';
-import { check } from '../../../snapshot/checks.ts';
-import { count, int32 } from '../../../snapshot/values.ts';
+import { check, loadRow } from '../../../snapshot/checks.ts';
+import { count, floats, int32 } from '../../../snapshot/values.ts';
 import type { Attribution } from '../../attribution.ts';
 import type { Head, HeadContext } from '../head.ts';
 import { KeyedHead, KeyedModel, KeyedTrainer } from './keyed-head.ts';
@@ -21,25 +21,30 @@ type Cross = v.InferOutput<typeof Cross>;
 const Model = v.strictObject({ ...KeyedModel.entries, crosses: v.pipe(v.array(Cross), v.maxLength(1024)) });
 type Model = v.InferOutput<typeof Model>;
 
-const Trainer = v.strictObject({ ...KeyedTrainer.entries, rows: count, due: count, drawn: count });
+const Trainer = v.strictObject({ ...KeyedTrainer.entries, rows: count, due: count, drawn: count, worths: floats });
 type Trainer = v.InferOutput<typeof Trainer>;
 
 /**
  * Random cells, for thresholds, gaps and crossed ids. Each cross cuts a few columns at the values of the row on which it
- * was drawn, with no look at the label. The oldest is redrawn ever more rarely, which takes in new columns and scales.
+ * was drawn, with no look at the label. The oldest is redrawn ever more rarely, which takes in new columns and scales. On a long
+ * stream, those that do not lower the log loss are dropped instead.
  */
 export class CrossHead extends KeyedHead<CrossesStruct> implements Head<Model, Trainer> {
   readonly schemas = { model: Model, trainer: Trainer };
   readonly #table: Table<Int32Array>;
+  readonly #worths: Table;
   #crosses: Cross[] = [];
   #drawn = 0;
 
   constructor(context: HeadContext) {
     const { arena, encoder, tuning } = context;
     const crosses = arena.table(Int32Array, 0, CrossField.FirstTest + 2 * MOST_TESTS);
-    const fields = { codes: encoder.codes.struct, categories: encoder.tokens.categories, crosses };
+    const { judgedFrom } = tuning.crossDraws;
+    const worths = arena.floats(1, 0);
+    const fields = { worths, judgedFrom, codes: encoder.codes.struct, categories: encoder.tokens.categories, crosses };
     super(context, 'crosses', arena.struct(CrossesStruct, fields), tuning.crosses);
     this.#table = crosses;
+    this.#worths = worths;
     arena.kernels.bindCrosses(this.struct.handle);
   }
 
@@ -49,18 +54,17 @@ export class CrossHead extends KeyedHead<CrossesStruct> implements Head<Model, T
 
   handleEvent(): void {
     const { struct } = this;
-    const { count, settlingRows, longestWait } = this.context.tuning.crossDraws;
+    const { longestWait, judgedFrom } = this.context.tuning.crossDraws;
     this.makeRoom();
     if (struct.rows < struct.due) return;
-    const cross = this.#draw();
-    if (cross.tests.length > 0) this.#setCrosses([...this.#crosses, cross].slice(-count));
-    const isFilling = this.#crosses.length < count && cross.tests.length > 0;
-    struct.due =
-      struct.rows + (isFilling ? 1 : Math.ceil(Math.min(longestWait, struct.rows ** 2 / (count * settlingRows))));
+    const isJudged = struct.rows >= judgedFrom + longestWait;
+    if (isJudged) this.#replaceWorst();
+    struct.due = struct.rows + (isJudged ? longestWait : this.#replaceOldest());
   }
 
   override onDrift(): void {
     super.onDrift();
+    this.#worths.clear();
     setFields(this.struct, { rows: 0, due: 0 });
   }
 
@@ -88,20 +92,41 @@ export class CrossHead extends KeyedHead<CrossesStruct> implements Head<Model, T
   }
 
   saveTrainer(): Trainer {
-    return { version: 1, keys: this.store.saveTrainer(), ...fieldsOf(this.struct, 'rows', 'due'), drawn: this.#drawn };
+    const draws = { ...fieldsOf(this.struct, 'rows', 'due'), drawn: this.#drawn, worths: this.#worths.row(0).slice() };
+    return { version: 1, keys: this.store.saveTrainer(), ...draws };
   }
 
-  loadTrainer({ keys, rows, due, drawn }: Trainer): void {
+  loadTrainer({ keys, rows, due, drawn, worths }: Trainer): void {
+    loadRow(this.#worths, 0, worths);
     this.store.loadTrainer(keys);
     setFields(this.struct, { rows, due });
     this.#drawn = drawn;
   }
 
+  /** Returns the rows to wait for the next. */
+  #replaceOldest(): number {
+    const { count, mostBits, settlingRows, longestWait } = this.context.tuning.crossDraws;
+    const cross = this.#draw(mostBits);
+    if (cross.tests.length > 0) this.#setCrosses([...this.#crosses, cross].slice(-count));
+    const isFilling = this.#crosses.length < count && cross.tests.length > 0;
+    return isFilling ? 1 : Math.ceil(Math.min(longestWait, this.struct.rows ** 2 / (count * settlingRows)));
+  }
+
+  #replaceWorst(): void {
+    const { count, leastWorth, longestWait, mostDropped, tried, mostTriedBits } = this.context.tuning.crossDraws;
+    const worths = this.#worths.row(0);
+    const idle = indices(worths.length).filter((index) => worths[index] < leastWorth * longestWait);
+    const dropped = idle.sort((a, b) => worths[a] - worths[b]).slice(0, mostDropped);
+    const kept = this.#crosses.filter((_, index) => !dropped.includes(index));
+    const drawn = indices(Math.min(tried, count - kept.length)).map(() => this.#draw(mostTriedBits));
+    this.#setCrosses([...kept, ...drawn.filter(({ tests }) => tests.length > 0)]);
+  }
+
   /** Coarse and fine crosses in turn, of the columns whose values in this row can come again. */
-  #draw(): Cross {
+  #draw(mostBits: number): Cross {
     const { encoder, options, tuning } = this.context;
     const { codes, tokens, schema } = encoder;
-    const { mostBits, categoryBits, numberBits } = tuning.crossDraws;
+    const { categoryBits, numberBits } = tuning.crossDraws;
     const salt = mix(mix(options.seed) + ++this.#drawn);
     const random = seededRandom(salt);
     const pool = indices(codes.columns).filter((column) => {
@@ -121,6 +146,7 @@ export class CrossHead extends KeyedHead<CrossesStruct> implements Head<Model, T
 
   #setCrosses(crosses: Cross[]): void {
     this.#crosses = crosses;
+    this.#worths.reshape(1, crosses.length).clear();
     this.#table.reshape(crosses.length, this.#table.columns);
     crosses.forEach(({ salt, tests }, index) => {
       this.#table.row(index).set([salt, tests.length, ...tests.flatMap(({ column, cut }) => [column, cut])]);

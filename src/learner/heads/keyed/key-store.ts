@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import type { Arena, Kernels, Table } from '../../../kernels/arena.ts';
 import {
   CLASS_BITS,
+  CLASS_MASK,
   ENTRIES_A_ROW,
   EntryField,
   KEYS_A_ROW,
@@ -16,6 +17,8 @@ import { count, floats, integers } from '../../../snapshot/values.ts';
 
 const MOST_KEYS = 2 ** 18 - 2 * KEYS_A_ROW;
 const MOST_ENTRIES = 2 ** 20 - 2 * ENTRIES_A_ROW;
+/** A table with more keys gets all its room at once, which costs nothing until it is used. A later copy would stall. */
+const MOST_COPIED = 60_000;
 const ITEMS_A_STEP = 2048;
 const SLOT = countOf(SlotField);
 const ENTRY = countOf(EntryField);
@@ -66,7 +69,8 @@ export class KeyStore {
   /** Leaves room for all that one row may add. */
   makeRoom(): void {
     const { size, entriesMade } = this.struct;
-    this.#reserve(size, Math.min(entriesMade, MOST_ENTRIES));
+    const entries = entriesMade > 2 * MOST_COPIED ? MOST_ENTRIES : entriesMade;
+    this.#reserve(size > MOST_COPIED ? MOST_KEYS : size, entries);
   }
 
   clear(): void {
@@ -74,18 +78,8 @@ export class KeyStore {
     this.#buckets.clear();
   }
 
-  /** Removes a class's entries, and renumbers the later classes. */
   dropClass(index: number): void {
-    if (this.struct.size === 0) return;
-    const [keys, trainer] = [this.saveModel(), this.saveTrainer()];
-    const stays = (_: number, entry: number): boolean => keys.classes[entry] !== index;
-    let end = 0;
-    const sizes = keys.sizes.map((size) => size - Number(keys.classes.subarray(end, (end += size)).includes(index)));
-    const classes = keys.classes.filter(stays).map((own) => own - Number(own > index));
-    const [weights, rootCounts] = [keys.weights.filter(stays), keys.rootCounts.filter(stays)];
-    this.clear();
-    this.loadModel({ ...keys, sizes, classes, weights, rootCounts }, Infinity);
-    this.loadTrainer({ ...trainer, spentVariances: trainer.spentVariances.filter(stays) });
+    this.#kernels.dropEntries(this.struct.handle, index);
   }
 
   saveModel(): StoredKeys {
@@ -98,7 +92,7 @@ export class KeyStore {
       keys.counts[key] = counts[key * SLOT + SlotField.Seen];
     }
     const classes = new Int32Array(order.length);
-    for (let i = 0; i < order.length; i++) classes[i] = entries[order[i] + EntryField.Link] & (2 ** CLASS_BITS - 1);
+    for (let i = 0; i < order.length; i++) classes[i] = entries[order[i] + EntryField.Link] & CLASS_MASK;
     const [weights, rootCounts] = [EntryField.Weight, EntryField.Root].map((field) => this.#gather(order, field));
     return { ...keys, classes, weights, rootCounts };
   }

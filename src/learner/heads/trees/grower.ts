@@ -20,7 +20,16 @@ import { DEPTH, Forest } from './forest.ts';
 import type { RowWindow } from './window.ts';
 
 /** Work is counted in about nanoseconds, by a formula, so that its pieces are the same on every machine. */
-const WORK_A_PIECE = 1.5e6;
+const WORK_A_PIECE = 1e6;
+
+function* inSlices(rows: number, rowWork: number, work: (from: number, to: number) => void): Generator<number> {
+  const slice = Math.ceil(WORK_A_PIECE / 4 / rowWork);
+  for (let from = 0; from < rows; from += slice) {
+    const to = Math.min(rows, from + slice);
+    work(from, to);
+    yield (to - from) * rowWork;
+  }
+}
 
 export interface GrowerParts {
   window: RowWindow;
@@ -104,22 +113,20 @@ export class Grower {
 
     const first = Math.max(0, forest.size + treesARound - mostTrees);
     const rowWork = 6 * window.codes.columns + (forest.size - first) * (1 + outputs / SIMD_WIDTH) + outputs;
-    const slice = Math.ceil(WORK_A_PIECE / 4 / rowWork);
-    for (let from = 0; from < size; from += slice) {
-      const to = Math.min(size, from + slice);
-      kernels.prepareRows(window.struct.handle, from, to, bias.handle, forest.struct.handle, first, keptShare);
-      yield (to - from) * rowWork;
-    }
+    yield* inSlices(size, rowWork, (from, to) =>
+      kernels.prepareRows(window.struct.handle, from, to, bias.handle, forest.struct.handle, first, keptShare),
+    );
     for (let tree = 0; tree < treesARound; tree++) {
       const columns = this.#choose(varying, random);
+      yield* inSlices(size, 6 + 4 * outputs, (from, to) => kernels.pullRows(handle, from, to));
       kernels.sampleRows(handle);
-      yield size * (20 + 3 * outputs);
+      yield size * (12 + outputs);
       const nodes = this.#saplings.plant((index) => kernels.splitTree(handle, index));
       yield columns * ((DEPTH / 2) * this.#struct.sampleSize + 2 * BINS * nodes);
       if (nodes === 1) break;
       window.route(this.#saplings, tree, forest.size + tree);
       kernels.fitLeaves(handle, tree, nodes, forest.size + tree);
-      yield size * (30 + 3 * outputs);
+      yield size * (30 + 2 * outputs);
     }
     window.dropTrees(first);
     forest.renew(first, keptShare, this.#saplings);

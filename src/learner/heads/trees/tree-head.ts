@@ -9,6 +9,7 @@ import { check, loadRow, loadTable } from '../../../snapshot/checks.ts';
 import { amount, count, floatMatrix, floats, real } from '../../../snapshot/values.ts';
 import type { Attribution } from '../../attribution.ts';
 import type { Lane } from '../../softmax-filter.ts';
+import type { BatchedHeads } from '../batched-heads.ts';
 import { type Head, type HeadContext, lanePrior } from '../head.ts';
 import type { LeavingClass } from '../outputs.ts';
 import { dropFromLeaves, Forest, resizeLeaves, StoredForest } from './forest.ts';
@@ -42,18 +43,20 @@ export class TreeHead implements Head<Model, Trainer> {
   readonly schemas = { model: Model, trainer: Trainer };
   readonly rests = true;
   readonly #context: HeadContext;
+  readonly #base: BatchedHeads;
   readonly #forest: Forest;
   readonly #window: RowWindow;
   readonly #grower: Grower;
   readonly #tables: Record<'bias' | 'doubts' | 'logits' | 'pull', Table>;
 
-  constructor(context: HeadContext) {
+  constructor(context: HeadContext, base: BatchedHeads) {
     const { arena, encoder, tuning } = context;
     const { mean, biasVariance: _, ...constants } = tuning.trees;
     const [forest, window] = [new Forest(arena, tuning.rounds.mostTrees), new RowWindow(arena, tuning)];
     const [bias, doubts] = [arena.floats(1, countOf(LeafField)), arena.floats(1, 0)];
     this.lanes = [{ name: this.name, prior: lanePrior(tuning, mean), isLogit: true }];
     this.#context = context;
+    this.#base = base;
     this.#forest = forest;
     this.#window = window;
     this.#grower = new Grower(context, { window, forest, bias, doubts });
@@ -103,7 +106,8 @@ export class TreeHead implements Head<Model, Trainer> {
     const { struct } = this;
     const { slopeMemory } = this.#context.tuning.rounds;
     this.#window.makeRoom();
-    if (struct.rows < struct.due || !this.#grower.advance(this.#seed, this.#shortfall)) return;
+    if (struct.rows < struct.due || this.#base.hasJustStepped) return;
+    if (!this.#grower.advance(this.#seed, this.#shortfall)) return;
     struct.slope *= slopeMemory;
     struct.curvature *= slopeMemory;
     struct.due = struct.rows + this.#wait;
