@@ -1,4 +1,4 @@
-// Labels as they really come: `bench/labels.ts DATA_FOLDER [SEEDS]`.
+// Labels as they really come: `bench/labels.ts DATA_FOLDER [SEEDS] [PART...]`.
 import { labelsLate, predictingAhead } from './labels/ahead.ts';
 import { audited, withFlipRates } from './labels/audits.ts';
 import { batchCosts, dailyBatches } from './labels/batches.ts';
@@ -18,4 +18,6 @@ const parts = [
   audited,
   withFlipRates,
 ];
-for (const part of parts) console.log(part(setting), '\n');
+const wanted = process.argv.slice(4);
+const chosen = parts.filter(({ name }) => wanted.length === 0 || wanted.includes(name));
+for (const part of chosen) console.log(part(setting), '\n');

@@ -14,13 +14,13 @@ const STREAMS = [
   'bank_marketing',
 ];
 
-export function predictingAhead(setting: Setting, late?: boolean): string {
+export function predictingAhead(setting: Setting): string {
   const figures = STREAMS.map((name) =>
     overSeeds(setting, (seed) => {
       const [training, test] = split(loadCase(setting.folder, name, { allRows: true }), 0.8);
       const model = new OnlineClassifier({ seed });
       const hits = training.map(
-        ({ features, label }) => model.learn(features, label, { late }).prediction.label === label,
+        ({ features, label }) => model.learn(features, label).prediction.label === label,
       );
       const confidence = mean(test.map(({ features }) => model.predict(features).confidence));
       return [mean(hits.map(Number)), accuracyOn(model, test), confidence, model.stats().drifts / 100];

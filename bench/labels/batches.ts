@@ -5,6 +5,8 @@ import { type Example, loadCase } from '../cases.ts';
 import { percent, table } from '../table.ts';
 import { accuracyOn, byRarity, type Lesson, overSeeds, points, type Setting, split, teach, trained } from './common.ts';
 
+const LATE = true;
+
 /** Repeats the rows, where a set has too few. */
 function cycled<Row>(rows: readonly Row[], length: number): Row[] {
   return Array.from({ length }, (_, i) => rows[i % rows.length]);
@@ -31,15 +33,15 @@ const BATCHES: Record<string, (model: OnlineClassifier, pool: readonly Example[]
   '1,000 ids': (_, pool) => cycled(pool, 1000).map((row, i) => ({ ...row, label: `id-${i}` })),
 };
 
-export function batchCosts(setting: Setting, late: boolean = true): string {
+export function batchCosts(setting: Setting): string {
   const rows = ['adult', 'magic', 'mammography', 'spambase', 'pendigits', 'covertype_15k', 'banking77'].map((name) => {
     const [before, ...changes] = overSeeds(setting, (seed) => {
       const [training, rest] = split(loadCase(setting.folder, name, { seed, keepOrder: false }), 0.6);
       const [pool, test] = split(rest.slice(0, 10_000), 0.55);
-      const model = trained(training, { seed }, late);
+      const model = trained(training, { seed }, LATE);
       const [snapshot, accuracy] = [model.snapshot(), accuracyOn(model, test)];
       const after = Object.values(BATCHES).map((batch) =>
-        accuracyOn(teach(OnlineClassifier.restore(snapshot), batch(model, pool), late), test),
+        accuracyOn(teach(OnlineClassifier.restore(snapshot), batch(model, pool), LATE), test),
       );
       return [accuracy, ...after.map((own) => own - accuracy)];
     });
@@ -60,7 +62,7 @@ function rareClassFigures(model: OnlineClassifier, test: readonly Example[], rar
   return [averagePrecision ?? NaN, expected / test.filter(({ truth }) => truth === rare).length, model.stats().drifts];
 }
 
-export function dailyBatches(setting: Setting, late: boolean = true): string {
+export function dailyBatches(setting: Setting): string {
   const rows = ['rare_adult', 'rare_magic', 'mammography', 'amazon_access', 'adult'].map((name) => {
     const figures = overSeeds(setting, (seed) => {
       const [training, test] = split(loadCase(setting.folder, name, { seed, keepOrder: false }), 0.7);
@@ -69,7 +71,7 @@ export function dailyBatches(setting: Setting, late: boolean = true): string {
       const daily = Array.from({ length: 12 }, (_, i) =>
         training.slice(i * day, (i + 1) * day).sort((a, b) => Number(a.label === rare) - Number(b.label === rare)),
       );
-      return [training, daily.flat()].flatMap((order) => rareClassFigures(trained(order, { seed }, late), test, rare));
+      return [training, daily.flat()].flatMap((order) => rareClassFigures(trained(order, { seed }, LATE), test, rare));
     });
     const [interleaved, , , batched, probability, drifts] = figures;
     return [name, percent(interleaved), percent(batched), probability.toFixed(2), drifts.toFixed(1)];

@@ -10,11 +10,11 @@ function testThenTrain(model: OnlineClassifier, rows: readonly Example[]): numbe
   );
 }
 
-export function swapAndReturn(setting: Setting, noise: number = 0): string {
+export function swapAndReturn(setting: Setting): string {
   const rows = ['adult', 'magic', 'twonorm', 'mammography', 'pendigits', 'covertype_15k', 'agnews_human'].map(
     (name) => {
       const [swapped, fresh, before, back, drifts] = overSeeds(setting, (seed) => {
-        const all = loadCase(setting.folder, name, { seed, noise, keepOrder: false }).slice(0, 20_000);
+        const all = loadCase(setting.folder, name, { seed, keepOrder: false }).slice(0, 20_000);
         const classes = byRarity(all);
         const next = (label: string): string => classes[(classes.indexOf(label) + 1) % classes.length];
         const [test, returning] = [all.splice(-1500), all.splice(-300)];

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { workspace } from '../cli/run.ts';
 
 // A block that cannot run alone is opened with "```ts fragment".
-const snippets = ['README.md', 'docs/guide.md', 'docs/monitoring.md'].flatMap((page) => {
+const snippets = ['README.md', 'docs/guide.md', 'docs/labels.md', 'docs/monitoring.md'].flatMap((page) => {
   const blocks = readFileSync(page, 'utf8').matchAll(/^```[jt]s\n(.*?)^```$/gms);
   return Array.from(blocks, ([, code], index) => ({ name: `${page}, block ${index + 1}`, code }));
 });
