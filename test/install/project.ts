@@ -12,7 +12,9 @@ afterAll(() => rmSync(root, { recursive: true }));
 
 /** Runs a shell command, without the settings and the PATH that `npm test` gave this process. */
 export async function shell(command, cwd, nodeFolder?) {
-  const own = Object.entries(process.env).filter(([name]) => !/^(npm_|NODE_|VITEST)/.test(name));
+  const own = Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(?!config_registry)|NODE_(ENV|PATH)$|VITEST)/.test(name),
+  );
   const folders = process.env.PATH.split(delimiter).filter((folder) => !folder.includes('node_modules'));
   const env = { ...Object.fromEntries(own), PATH: [nodeFolder ?? [], folders].flat().join(delimiter) };
   const running = promisify(execFile)('sh', ['-c', command], { cwd, env });
