@@ -114,7 +114,8 @@ describe.each([true, false])('with grow: %s', (grow) => {
 });
 
 it('crosses that tell nothing are dropped from a long stream, and those that tell are kept', () => {
-  const make = (random) => Object.fromEntries([...'abcde'].map((name) => [name, `v${Math.floor(12 * random())}`]));
+  const make = (random) =>
+    Object.fromEntries(['a', 'b', 'c', 'd', 'e'].map((name) => [name, `v${Math.floor(12 * random())}`]));
   const rows = stream(58_000, make, ({ a, b }) => seededRandom(31 * a.slice(1) + 1009 * b.slice(1))() < 0.5);
   const options = { grow: false, hidden: 0 };
   const model = trained(rows.slice(0, 36_000), options);
