@@ -4,6 +4,7 @@ import type { Label } from '../../src/types.ts';
 import { noAnnotations } from './annotations.ts';
 import { fromLine } from './blocks.ts';
 import { clean } from './cells.ts';
+import { findName, fold } from './columns.ts';
 import { atLine, quote, quoteAll, RowError } from './errors.ts';
 import { findLayout, type TableLayout } from './layout.ts';
 import { type PackedRow, REVIEW_COLUMNS, unpack } from './review-file.ts';
@@ -20,9 +21,24 @@ interface FileRow extends PackedRow {
 
 /** The layout of a review file, if that is what the text starts. */
 export function reviewLayout(head: string): TableLayout | undefined {
-  if (!NAMES.every((name) => head.includes(name))) return undefined;
+  if (!NAMES.every((name) => new RegExp(name.replaceAll('_', '[ _-]*'), 'i').test(head))) return undefined;
   const layout = findLayout(head, { known: NAMES, header: true });
-  return NAMES.every((name) => layout.header.includes(name)) ? layout : undefined;
+  const header = asWritten(layout.header);
+  return NAMES.every((name) => header.includes(name)) ? { ...layout, header } : undefined;
+}
+
+/** With the review's own columns under their first names, in whatever letter case and spacing they came back. */
+function asWritten(given: readonly string[]): string[] {
+  const { packed, ...labels } = REVIEW_COLUMNS;
+  const header = [...given];
+  const rename = (name: string): boolean => {
+    const at = findName(given, name);
+    if (at >= 0) header[at] = name;
+    return at >= 0;
+  };
+  Object.values(labels).forEach(rename);
+  for (let part = 1; rename(packed + part); ) part++;
+  return header;
 }
 
 /** Reads the rows that have been checked. Every fault comes before any row, so a mended file is not learned twice. */
@@ -53,7 +69,7 @@ export class ReviewParser implements RowParser {
       const answer = this.#cell(cells, 'checked');
       const packed = packedAt.map((at) => clean(cells[at] ?? ''));
       // An empty row, or the header of a second file.
-      if (answer === REVIEW_COLUMNS.checked || (answer === '' && packed[0] === '')) continue;
+      if (fold(answer) === fold(REVIEW_COLUMNS.checked) || (answer === '' && packed[0] === '')) continue;
       if (answer === '') unchecked++;
       try {
         rows.push({ ...unpack(packed), line, cells });

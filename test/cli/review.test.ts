@@ -42,6 +42,14 @@ describe('hrvfl learn --review', () => {
     expect(sameBytes(read('m'), twin.snapshot())).toBe(true);
   });
 
+  it('is still a review file when its header comes back in capitals and with spaces', async () => {
+    const { picks, save, readBack } = reviewed(toCsv(ROWS.slice(0, 60)));
+    const respelled = (cells: Cells) =>
+      Object.fromEntries(Object.entries(cells).map(([name, cell]) => [name.replaceAll('_', ' ').toUpperCase(), cell]));
+    save(picks.map(withTruth).map(respelled));
+    expect(await readBack()).toMatchObject({ format: 'review', labels: picks.map((pick) => rowOf(pick).truth) });
+  });
+
   it('survives a spreadsheet that sorts it, adds a column, and rewrites its numbers, dates and classes', async () => {
     const codes = { fraud: '007', fine: '=ok' };
     const rows = ROWS.map(({ features, label }, at) => ({
