@@ -1,4 +1,5 @@
 // The cost of each call of the class, on inputs of many shapes, at two stream lengths ten times apart.
+// Arguments name the shapes to run, in place of all.
 import { type ClassifierOptions, OnlineClassifier } from 'hrvfl';
 import { uniform } from './cases.ts';
 import { rounded, table } from './table.ts';
@@ -98,9 +99,13 @@ const header = [
   '`snapshot` ms',
   '`restore` ms',
 ];
+const named = process.argv.slice(2);
+const unknown = named.find((title) => !(title in SHAPES));
+if (unknown) throw new Error(`"${unknown}" is none of the shapes: ${Object.keys(SHAPES).join('; ')}`);
+const titles = named.length > 0 ? named : Object.keys(SHAPES);
 console.log(
   table(
     header,
-    Object.entries(SHAPES).map(([title, shape]) => [title, ...measure(shape)]),
+    titles.map((title) => [title, ...measure(SHAPES[title])]),
   ),
 );

@@ -19,9 +19,7 @@ export function predictingAhead(setting: Setting): string {
     overSeeds(setting, (seed) => {
       const [training, test] = split(loadCase(setting.folder, name, { allRows: true }), 0.8);
       const model = new OnlineClassifier({ seed });
-      const hits = training.map(
-        ({ features, label }) => model.learn(features, label).prediction.label === label,
-      );
+      const hits = training.map(({ features, label }) => model.learn(features, label).prediction.label === label);
       const confidence = mean(test.map(({ features }) => model.predict(features).confidence));
       return [mean(hits.map(Number)), accuracyOn(model, test), confidence, model.stats().drifts / 100];
     }),

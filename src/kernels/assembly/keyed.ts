@@ -91,6 +91,8 @@ export class Keyed extends Head {
 }
 
 const BIAS_KEY = 0x5bd1e995;
+/** For each key, what the fields of its entries are multiplied by. */
+const factors = memory.data(KEYS_A_ROW * 16, 16);
 const distinct = memory.data(KEYS_A_ROW * 8, 16);
 
 /** Starts a row of at most `most` keys, and returns the mask for `takeKey`. */
@@ -166,6 +168,8 @@ function sumEntries(head: Keyed): void {
     sums = head.sums.data;
   let end = head.met.data;
   for (let key: usize = 0, bytes = (<usize>head.keyCount) << 2; key < bytes; key += 4) {
+    const value = load<f32>(values + key);
+    v128.store(key << 2, f32x4(value, load<f32>(counted + key), value * value, 0), factors);
     end = queue(end, entries, load<u32>(load<usize>(slots + key), 4 * SlotField.FirstEntry), key);
   }
   for (let at = head.met.data; at < end; ) {
@@ -175,9 +179,8 @@ function sumEntries(head: Keyed): void {
         key = load<usize>(at, 4),
         link = load<u32>(entry, 4 * EntryField.Link),
         sum = sums + ((link & CLASS_MASK) << 4),
-        value = load<f32>(values + key);
-      const factors = f32x4(value, load<f32>(counted + key), value * value, 0);
-      v128.store(sum, addProduct(v128.load(sum), factors, v128.and(v128.load(entry), i32x4(-1, -1, -1, 0))));
+        fields = v128.and(v128.load(entry), i32x4(-1, -1, -1, 0));
+      v128.store(sum, addProduct(v128.load(sum), v128.load(key << 2, factors), fields));
       end = queue(end, entries, link >> CLASS_BITS, key);
     }
   }

@@ -36,6 +36,19 @@ function addTile(out: usize, offset: usize, end: usize): void {
   v128.store(at, s3, 48);
 }
 
+// @inline
+function areOn(values: usize): v128 {
+  return f32x4.ne(v128.load(values), splat(0));
+}
+
+/** A bit for each of sixteen floats that is not zero. */
+// @inline
+function nonZeros(values: usize): i32 {
+  const low = i16x8.narrow_i32x4_s(areOn(values), areOn(values + 16)),
+    high = i16x8.narrow_i32x4_s(areOn(values + 32), areOn(values + 48));
+  return i8x16.bitmask(i8x16.narrow_i16x8_s(low, high));
+}
+
 /**
  * out += Σ coefficientᵢ · rowᵢ over `count` rows and `bytes` bytes of each. Rows whose coefficient is zero cost
  * nothing, which is most of them after a ReLU, a one-hot category or a one-sided loss.
@@ -51,6 +64,14 @@ export function addRows(
 ): void {
   while (count > 0) {
     let end = terms;
+    // Indicators are nearly all zero, so a long list is searched sixteen at a time.
+    for (; step === 4 && count >= 16 && end <= terms + (MAX_TERMS - 16) * 8; count -= 16, coefficients += 64) {
+      for (let on = nonZeros(coefficients); on !== 0; on &= on - 1, end += 8) {
+        store<usize>(end, rows + stride * ctz(on));
+        store<u32>(end, load<u32>(coefficients + 4 * ctz(on)), 4);
+      }
+      rows += stride << 4;
+    }
     for (; count > 0 && end < terms + MAX_TERMS * 8; count--, coefficients += step, rows += stride) {
       const bits = load<u32>(coefficients);
       store<usize>(end, rows);
