@@ -29,7 +29,13 @@ export function withOptions(snapshot: Uint8Array, changes: OptionChanges): Uint8
   stored.model.options = { ...others, ...resolveTable<object>(CHANGEABLE_OPTIONS, Object.fromEntries(wanted)) };
   if (stored.kind === 'batch') return openFittedModel(stored).snapshot();
 
-  const model = classifierOn(loadEngine(stored));
+  const engine = loadEngine(stored);
+  if (changes.ignore) {
+    // Rehearsing them would go on teaching the inputs that are now ignored.
+    for (const { mixer } of engine.concepts.all) mixer.dropKept();
+    engine.keepChances.row(0).fill(1);
+  }
+  const model = classifierOn(engine);
   const allowed = model.options.classes?.map(String);
   const leaving = model.classes.filter((label) => allowed?.includes(String(label)) === false);
   if (leaving.length > 0 && leaving.length === model.classes.length) {

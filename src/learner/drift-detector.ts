@@ -12,12 +12,13 @@ export class DriftDetector {
   drifts = 0;
   readonly #leads: Table;
 
-  constructor(arena: Arena, { winShare, ...tuning }: Tuning['drift']) {
+  constructor(arena: Arena, { winShare, youth, ...tuning }: Tuning['drift']) {
     const evidence = { winEvidence: Math.log(2 * winShare), lossEvidence: Math.log(2 * (1 - winShare)) };
     this.#leads = arena.floats(1, countOf(SlowLane));
     this.struct = arena.struct(DriftDetectorStruct, {
       tuning: arena.constants(DriftTuningStruct, { ...tuning, ...evidence }),
       leads: this.#leads,
+      youth,
     });
   }
 
@@ -29,7 +30,7 @@ export class DriftDetector {
 
   save(): DriftTrainer {
     const { [SlowLane.Steady]: steady, [SlowLane.Supple]: supple, [SlowLane.Robust]: robust } = this.#leads.values;
-    const sums = fieldsOf(this.struct, 'rows', 'mistakeRate', 'excess', 'grace');
+    const sums = fieldsOf(this.struct, 'rows', 'mistakeRate', 'excess', 'grace', 'youth');
     return { version: 1, drifts: this.drifts, ...sums, leads: { steady, supple, robust } };
   }
 

@@ -489,6 +489,8 @@ export const TUNING = {
     varianceFloor: 0.08,
     /** Rows for which a renewed young head is not disturbed by alarms. */
     grace: 600,
+    /** In a model's first so many rows, the young head may win just by its longer steps, so a drift needs an alarm. */
+    youth: 8000,
   },
 };
 

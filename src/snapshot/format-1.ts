@@ -276,7 +276,7 @@ function online(state: Old): object {
         selectionVariance,
         filter: calibration.trainer,
       },
-      drift: { version: 1, drifts: learner.drifts, ...learner.detector, leads: { steady, supple, robust } },
+      drift: { version: 1, drifts: learner.drifts, youth: 0, ...learner.detector, leads: { steady, supple, robust } },
       rests: null,
       ahead: null,
       order: null,

@@ -70,6 +70,7 @@ const DriftTrainer = v.strictObject({
   mistakeRate: real,
   excess: real,
   grace: count,
+  youth: count,
   leads: v.strictObject({ steady: real, supple: real, robust: real }),
 });
 export type DriftTrainer = v.InferOutput<typeof DriftTrainer>;

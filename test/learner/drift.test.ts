@@ -67,3 +67,7 @@ describe('a stream whose labels come in runs', () => {
     expect(heldOut(trained(training), test)).toBeGreaterThan(0.7);
   });
 });
+
+it('a model that is still learning its first rule takes that for no drift', () => {
+  expect(trained(examples(4000, { classes: 5, inputs: 10, seed: 5 }), { seed: 5 }).stats().drifts).toBe(0);
+});

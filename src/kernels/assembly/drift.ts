@@ -46,6 +46,8 @@ export class DriftDetector {
   excess: f64;
   /** Rows for which the young head may still make its case, undisturbed by alarms. */
   grace: i32;
+  /** Rows for which the old heads are still learning their first rule, unless an alarm comes. */
+  youth: i32;
 }
 
 /** `mistakes` has a bit for each head that missed the label. */
@@ -69,7 +71,8 @@ export function detectDrift(detector: DriftDetector, mistakes: i32): Verdict {
     splat(2 * tuning.confirmingLead),
   );
   v128.store(detector.leads.data, leads);
-  if (i32x4.bitmask(f32x4.gt(leads, splat(tuning.confirmingLead))) === OLD_HEADS) return Verdict.Drift;
+  if (detector.youth > 0) detector.youth--;
+  else if (i32x4.bitmask(f32x4.gt(leads, splat(tuning.confirmingLead))) === OLD_HEADS) return Verdict.Drift;
 
   const usual = detector.mistakeRate,
     surprise = <f64>(mistakes & 1) - usual;
@@ -83,5 +86,6 @@ export function detectDrift(detector: DriftDetector, mistakes: i32): Verdict {
   detector.excess = 0;
   if (detector.grace > 0) return Verdict.Quiet;
   detector.grace = tuning.grace;
+  detector.youth = 0;
   return Verdict.Alarm;
 }

@@ -65,8 +65,12 @@ export class Mixer {
 
   clear(): void {
     this.#owed.fill(0);
-    this.#kept.clear();
+    this.dropKept();
     this.dropWaiting();
+  }
+
+  dropKept(): void {
+    this.#kept.clear();
   }
 
   dropWaiting(): void {
