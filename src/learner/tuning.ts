@@ -126,6 +126,8 @@ export const TUNING = {
     judgedFrom: 24_000,
     mostDropped: 8,
     leastWorth: 5e-5,
+    /** The wait is then longer as one class outweighs the others, by at most the inverse of this. */
+    leastMixture: 0.04,
     /** It tries so many new ones, which are coarse enough to show their worth by the next. */
     tried: 4,
     mostTriedBits: 6,

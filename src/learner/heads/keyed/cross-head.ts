@@ -54,12 +54,18 @@ export class CrossHead extends KeyedHead<CrossesStruct> implements Head<Model, T
 
   handleEvent(): void {
     const { struct } = this;
-    const { longestWait, judgedFrom } = this.context.tuning.crossDraws;
+    const { longestWait, judgedFrom, leastMixture } = this.context.tuning.crossDraws;
     this.makeRoom();
     if (struct.rows < struct.due) return;
-    const isJudged = struct.rows >= judgedFrom + longestWait;
-    if (isJudged) this.#replaceWorst();
-    struct.due = struct.rows + (isJudged ? longestWait : this.#replaceOldest());
+    if (struct.rows < judgedFrom) {
+      struct.due = struct.rows + this.#replaceOldest();
+      return;
+    }
+    // A rare class takes longer to show what a cross is worth, and to make up for one that is dropped.
+    const trial = Math.ceil(longestWait / Math.max(leastMixture, this.mixture));
+    const hasHadTrial = struct.rows >= judgedFrom + trial;
+    if (hasHadTrial) this.#replaceWorst();
+    struct.due = (hasHadTrial ? struct.rows : judgedFrom) + trial;
   }
 
   override onDrift(): void {

@@ -94,6 +94,13 @@ export abstract class KeyedHead<Struct extends KeyedStruct> {
     this.struct.totalMass = 0;
   }
 
+  /** From 0 where one class is everything, to 1 where none is most: about how much a label tells. */
+  protected get mixture(): number {
+    const total = this.struct.totalMass + 1e-9;
+    const sameness = this.#tables.mass.row(0).reduce((sum, mass) => sum + (mass / total) ** 2, 0);
+    return Math.min(1, 2 * (1 - sameness));
+  }
+
   /** What one of the keys last scored adds to the log-odds that are being explained. */
   protected keyEffect(attribution: Attribution, laneWeights: readonly number[], key: number): number {
     const { arena, classes } = this.context;
