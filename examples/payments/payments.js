@@ -4,9 +4,9 @@ import { toKafka } from 'hrvfl/kafka';
 import { from, lastValueFrom } from 'rxjs';
 
 const TICK_MS = 100;
-const PAYMENTS_A_TICK = 100;
+const PAYMENTS_A_TICK = 30;
 /** Weeks in real life. */
-const CHARGEBACK_DELAY_TICKS = 10;
+const CHARGEBACK_DELAY_TICKS = 5;
 
 let state = 1;
 const random = () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;

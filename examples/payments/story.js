@@ -14,17 +14,21 @@ import { newPayment, Shop } from './payments.js';
 
 const HRVFL = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
 const CHECKOUT = fileURLToPath(new URL('checkout.js', import.meta.url));
-const TEST_PAYMENTS = Array.from({ length: 500 }, newPayment);
+const TEST_PAYMENTS = Array.from({ length: 300 }, newPayment);
 
 const children = [];
 process.on('exit', () => children.forEach((child) => child.kill('SIGKILL')));
-process.on('SIGINT', () => process.exit(130));
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 
 /** Resolves with the first thing that the program prints. */
 async function start(program, words, stream) {
   const child = spawn(process.execPath, [program, ...words]);
   children.push(child);
-  child.on('exit', (status) => status && process.exit(status));
+  let log = '';
+  child.stderr.on('data', (text) => (log += text));
+  child.on('close', (status) => {
+    if (status) throw new Error(`${program} failed:\n${log}`);
+  });
   return String(await once(child[stream], 'data')).trim();
 }
 
@@ -42,11 +46,7 @@ const operate = async (flags) =>
 
 console.log('\n1. The app scores every payment. One that has no chargeback after 3 seconds is learned as genuine.');
 const topics = '--events payments --labels chargebacks --predictions decisions';
-await start(
-  HRVFL,
-  command(`${topics} --default-label genuine --label-ttl 3s --budget 20 --out-of 2000 --reasons 2`),
-  'stderr',
-);
+await start(HRVFL, command(`${topics} --default-label genuine --label-ttl 3s --budget 20 --out-of 1000`), 'stderr');
 const stopping = new AbortController();
 const shop = new Shop();
 const trading = shop.run(brokers, stopping.signal);
@@ -79,7 +79,7 @@ async function learned(payments) {
   while ((await ask({})).modelVersion < payments + checked) await sleep(200);
 }
 
-await learned(8000);
+await learned(3000);
 console.log(await ask({ amount: 300, accountDays: 2, country: 'abroad', device: 'phone' }));
 await testCheckout();
 console.log(`The reviewers have checked ${checked} payments.`);
@@ -87,7 +87,7 @@ console.log(`The reviewers have checked ${checked} payments.`);
 console.log('\n4. A broken job reports every payment by phone as a fraud.');
 const lastGoodTime = new Date().toISOString();
 shop.isImporterBroken = true;
-await learned(shop.payments.length + 1000);
+await learned(shop.payments.length + 600);
 await testCheckout();
 shop.isImporterBroken = false;
 await learned(shop.payments.length);

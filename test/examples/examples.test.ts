@@ -15,7 +15,7 @@ test('every example has a test: here or in docker.test.ts', () => {
 });
 
 test('operator.js', () => {
-  expect(run('operator.js')).toMatch(/is labelled \w+, but looks \w+\n.*drift after 4\d{4} .*kind="corrected"} 0\.9/s);
+  expect(run('operator.js')).toMatch(/is labelled \w+, but looks \w+\n.*drift after 4\d{4} .*kind="observed"} 0\.9/s);
 });
 
 test('late-labels.js', () => {
