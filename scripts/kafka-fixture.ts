@@ -1,15 +1,14 @@
-// Records an app as a release left it, for the test that later releases carry on from there. Run it once for each format:
-// npx tsx scripts/kafka-fixture.ts BUILT_CHECKOUT test/kafka/fixtures/app-N.json.gz
+// Records an app as this release leaves it, for the test that later releases carry on from there. Run it once for each
+// format, when that is released: npm run build && npx tsx scripts/kafka-fixture.ts
 import { writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
+import { runPipeline } from '../connectors/kafka/index.ts';
+import { FORMAT } from '../connectors/kafka/stored/schema.ts';
 import { readRecords, sendJson, until } from '../test/kafka/support/kafka.ts';
 import { startCluster } from './broker/cluster.ts';
+import { STATE_DIR } from './broker/state-dir.ts';
 import { createTopics } from './broker/topics.ts';
 
-const [checkout, output] = process.argv.slice(2);
-const { runPipeline } = await import(pathToFileURL(resolve(checkout, 'dist/connectors/kafka/index.js')).href);
 const cluster = await startCluster();
 const { brokers } = cluster;
 const options = { brokers, app: 'app', events: 'events', labels: 'labels', predictions: 'predictions' };
@@ -23,10 +22,16 @@ const eventOf = (id: number): object => ({ id, features: { x: (id % 4) + Math.si
 async function stage(events: object[], labels: object[], learned: number, keep: string[]): Promise<void> {
   await sendJson(brokers, 'events', events);
   await sendJson(brokers, 'labels', labels);
-  const pipeline = await runPipeline({ ...options, modelOptions: { hidden: 16 } });
+  const pipeline = await runPipeline({ ...options, stateDir: STATE_DIR, modelOptions: { hidden: 16 } });
+  const waiting = events.filter((event) => !('label' in event)).length;
   await until('the release to catch up', () => {
     const stats = pipeline.stats();
-    return stats.events === events.length && stats.join.labels === labels.length && stats.learned === learned;
+    return (
+      stats.events === events.length &&
+      stats.join.events === waiting &&
+      stats.join.labels === labels.length &&
+      stats.learned === learned
+    );
   });
   await pipeline.stop();
   for (const name of keep) {
@@ -34,12 +39,12 @@ async function stage(events: object[], labels: object[], learned: number, keep: 
     const slots = records.map(({ partition, key, offset }) => `${partition} ${String(key ?? offset)}`);
     topics[name] = records
       .filter((_, index) => slots.lastIndexOf(slots[index]) === index)
-      .map(({ partition, offset, key, value, headers: { snapshot } }) => ({
+      .map(({ partition, offset, key, value, headers }) => ({
         partition,
         offset,
         key: key?.toString(),
-        snapshot: snapshot?.toString(),
-        value: value?.toString(snapshot ? 'base64' : 'utf8'),
+        headers: Object.fromEntries(Object.entries(headers).map(([header, text]) => [header, String(text)])),
+        base64: value?.toString('base64'),
       }));
   }
 }
@@ -47,8 +52,13 @@ async function stage(events: object[], labels: object[], learned: number, keep: 
 await createTopics(brokers, { events: 2, labels: 2 });
 // Each topic is kept from another stage, so that every task has work left over, as after a kill.
 const carrying = ids(0, 200).map((id) => ({ ...eventOf(id), ...labelOf(id) }));
-await stage([...carrying, ...ids(200, 300).map(eventOf)], ids(200, 220).map(labelOf), 220, ['app.model']);
-await stage([], [...ids(220, 240), ...ids(320, 330)].map(labelOf), 20, ['app.join', 'app.examples', 'labels']);
-await stage(ids(300, 320).map(eventOf), [], 0, ['app.offsets', 'app.pending', 'events']);
-writeFileSync(output, gzipSync(JSON.stringify(topics)));
+const own = (...names: string[]): string[] => names.map((name) => `app.${name}`);
+await stage([...carrying, ...ids(200, 300).map(eventOf)], ids(200, 220).map(labelOf), 220, own('model', 'history'));
+await stage([], [...ids(220, 240), ...ids(320, 330)].map(labelOf), 20, own('join-state', 'examples'));
+const rest = ['events', 'labels', ...own('offsets', 'events-by-id', 'label-offsets', 'labels-by-id')];
+await stage(ids(300, 320).map(eventOf), ids(240, 250).map(labelOf), 10, rest);
+writeFileSync(
+  new URL(`../test/kafka/fixtures/app-${FORMAT}.json.gz`, import.meta.url),
+  gzipSync(JSON.stringify(topics)),
+);
 await cluster.stop();
