@@ -50,7 +50,7 @@ describe.skipIf(process.platform === 'win32')('as a process', () => {
     expect(await status).toBe(130);
   });
 
-  it('leaves a model that opens whenever it is killed', async () => {
+  it('leaves a model that opens whenever it is killed', { tags: 'slow' }, async () => {
     for (const delay of [0, 13, 41]) {
       const { start, path, model } = workspace();
       const { child, status } = start('bash', ['-c', `exec ${HRVFL} ${LEARN} < <(echo x,label; yes 1.23456789012,a)`]);

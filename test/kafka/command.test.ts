@@ -114,7 +114,7 @@ describeKafka('hrvfl kafka', { concurrent: true }, () => {
 });
 
 describe('hrvfl kafka without a broker', { concurrent: true }, () => {
-  it('names an address where no broker answers, and stops at once if told to', async ({
+  it('names an address where no broker answers, and stops at once if told to', { tags: 'slow' }, async ({
     expect,
     tidied,
     onTestFinished,

@@ -46,7 +46,9 @@ const replacements = [
   [Disk, 'open', (machine, identity) => MemoryDisk.open(machine, identity)],
 ];
 
-it(`does everything exactly once under ${SCHEDULES} seeded schedules of crashes, partitions and bad disks`, async () => {
+it(`does everything exactly once under ${SCHEDULES} seeded schedules of crashes, partitions and bad disks`, {
+  tags: 'slow',
+}, async () => {
   const model = new OnlineClassifier({ hidden: 8 });
   const bytes = model.snapshot();
   model.snapshot = () => bytes;

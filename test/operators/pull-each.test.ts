@@ -22,7 +22,7 @@ function counting() {
   return { state, source: numbers() };
 }
 
-it('makes a file of 100,000 records wait for a sink that takes 5 ms a batch', async () => {
+it('makes a file of 100,000 records wait for a sink that takes 5 ms a batch', { tags: 'slow' }, async () => {
   const folder = await mkdtemp(join(tmpdir(), 'hrvfl-'));
   onTestFinished(() => rm(folder, { recursive: true }));
   const path = join(folder, 'events.csv');
