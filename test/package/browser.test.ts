@@ -8,6 +8,7 @@ const executablePath = findProgram('chromium');
 
 test.skipIf(!executablePath)(
   "a bundle with no shims answers on Chromium's main thread as it does on Node",
+  { tags: 'slow' },
   async () => {
     const entryPoints = ['test/package/programs/portable.mjs'];
     const { outputFiles } = await build({ entryPoints, bundle: true, minify: true, globalName: 'app', write: false });

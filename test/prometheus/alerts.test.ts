@@ -172,7 +172,7 @@ test('every alert fires in some case, says what to do, and reads only metrics th
   expect(new Set(manual.match(/(?<=^### )\w+/gm))).toEqual(fired);
 });
 
-describe.skipIf(!hasPrometheus())('promtool test rules', () => {
+describe.skipIf(!hasPrometheus())('promtool test rules', { tags: 'slow' }, () => {
   test.each(Object.entries(CASES))('%s', (_, [changes, firing, summary, about]) => {
     const input_series = Object.entries({ ...HEALTHY, ...changes }).map(([key, values]) => {
       const [name, ...own] = key.split(' ');

@@ -40,7 +40,7 @@ function dashboardOn(prometheus, model, challenger = model) {
   };
 }
 
-describe.skipIf(!hasPrometheus())('a real Prometheus', () => {
+describe.skipIf(!hasPrometheus())('a real Prometheus', { tags: 'slow' }, () => {
   test("scraping an embedded model and join fills every panel but Kafka's, with the join's accuracy", async () => {
     const [registry, model, join] = [new Registry(), new OnlineClassifier(), new LabelJoin()];
     registerMetrics(model, { registry });

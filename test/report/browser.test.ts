@@ -8,7 +8,7 @@ import { findProgram } from '../prometheus/programs.ts';
 
 const executablePath = findProgram('chromium');
 
-describe.skipIf(!executablePath)('hrvfl learn --report, in Chromium', () => {
+describe.skipIf(!executablePath)('hrvfl learn --report, in Chromium', { tags: 'slow' }, () => {
   let browser;
   beforeAll(async () => {
     browser = await chromium.launch({ executablePath });
