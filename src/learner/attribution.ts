@@ -11,11 +11,11 @@ export class Attribution {
   readonly tokens: Map<number, number>;
   /** Whole effects, by the name of the column that they are owed to. */
   readonly effects = new Map<string, number>();
-  readonly #contrast: Contrast;
+  readonly terms: Contrast;
 
   /** `slots` are the tokens that matter: the record's own, and those that a typical record may have. */
   constructor(contrast: Contrast, map: FeatureMap, inputs: number, slots: readonly number[]) {
-    this.#contrast = contrast;
+    this.terms = contrast;
     this.features = map.rows.map(() => new Float64Array(map.width));
     this.inputs = new Float64Array(inputs);
     this.tokens = new Map(slots.map((slot) => [slot, 0]));
@@ -23,13 +23,13 @@ export class Attribution {
 
   /** What these scores, one for each output, add to the log-odds. */
   contrast(scoreOf: (output: number) => number): number {
-    return this.#contrast.reduce((sum, [output, factor]) => sum + factor * scoreOf(output), 0);
+    return this.terms.reduce((sum, [output, factor]) => sum + factor * scoreOf(output), 0);
   }
 
   /** Adds a linear head on one row of the map, whose score a logit takes `scale` times. */
   addFeatureWeights(row: number, scale: number, weightsOf: (output: number) => Float32Array): void {
     const sum = this.features[row];
-    for (const [output, factor] of this.#contrast) {
+    for (const [output, factor] of this.terms) {
       const weights = weightsOf(output);
       for (let i = 0; i < weights.length; i++) sum[i] += factor * scale * weights[i];
     }

@@ -38,7 +38,7 @@ export const reachedNodes = memory.data(MOST_TREES * 4, 16);
 export const reached = memory.data(MOST_TREES * 4, 16);
 
 // @inline
-function descend(node: usize, codes: usize): usize {
+export function descend(node: usize, codes: usize): usize {
   const code = load<u32>(codes + load<usize>(node, 4 * NodeField.Column));
   const second = code - load<u32>(node) <= load<u32>(node, 4 * NodeField.Span);
   return node + load<isize>(node, 4 * NodeField.Jump) + <usize>second * NODE_BYTES;

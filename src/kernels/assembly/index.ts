@@ -1,6 +1,7 @@
 export { bindBank } from './bank';
 export { bindCells } from './cells';
 export { addMoment, factorRows } from './cholesky';
+export { creditColumns } from './credit';
 export { bindCrosses, cellOf } from './crosses';
 export { judgeRow, learnRow, predictRow, rehearseRow, runRow, scoreRow } from './cycle';
 export { decide } from './decision';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { Arena, Table } from '../../../kernels/arena.ts';
+import type { Arena, Kernels, Table } from '../../../kernels/arena.ts';
 import { ForestStruct, LeafField, NODE_BYTES, NodeField, TREE_LEAVES, TREE_NODES } from '../../../kernels/binary.ts';
 import { countOf } from '../../../kernels/enums.ts';
 import { stepwise } from '../../../kernels/steps.ts';
@@ -7,6 +7,7 @@ import { indices } from '../../../kernels/table.ts';
 import { outputsFor } from '../../../labels/classes.ts';
 import { check, loadTable } from '../../../snapshot/checks.ts';
 import { bytes, floatMatrix, floats, integers } from '../../../snapshot/values.ts';
+import type { Contrast } from '../../attribution.ts';
 import { dropScore, type LeavingClass } from '../outputs.ts';
 
 const NODE = countOf(NodeField);
@@ -54,12 +55,16 @@ export function dropFromLeaves(leaves: Table, leaving: LeavingClass): void {
 export class Forest {
   readonly struct: ForestStruct;
   readonly leaves: Table;
+  readonly #kernels: Kernels;
+  readonly #effects: Table<Float64Array>;
   readonly #nodes: Table<Int32Array>;
   /** The number of nodes in each tree. */
   #sizes: number[] = [];
   readonly #mostTrees: number;
 
   constructor(arena: Arena, mostTrees: number) {
+    this.#kernels = arena.kernels;
+    this.#effects = arena.table(Float64Array, 1, 0);
     this.#mostTrees = mostTrees;
     this.leaves = arena.floats(0, countOf(LeafField));
     this.#nodes = arena.table(Int32Array, 0, NODE);
@@ -109,33 +114,16 @@ export class Forest {
     append(leaves, saplings.leaves, kept * TREE_LEAVES);
   }
 
-  /**
-   * Follows a row down every tree, and gives each tested column what that step added to the mean value of the leaves
-   * still within reach: Saabas's method.
-   */
-  attribute(codes: Int32Array, valueOfLeaf: (leaf: number) => number, effects: Float64Array): void {
-    const nodes = this.#nodes.values;
-    const [sums, covers] = [new Float64Array(TREE_NODES), new Float64Array(TREE_NODES)];
-    this.#sizes.forEach((size, tree) => {
-      const field = (node: number, name: number): number => nodes[(tree * TREE_NODES + node) * NODE + name];
-      const childOf = (node: number): number => node + field(node, NodeField.Jump) / NODE_BYTES;
-      for (let node = size - 1; node >= 0; node--) {
-        const child = childOf(node);
-        const leaf = tree * TREE_LEAVES + field(node, NodeField.Low);
-        const isLeaf = child < node;
-        covers[node] = isLeaf
-          ? this.leaves.get(leaf, this.outputs + LeafField.Cover) + 1e-9
-          : covers[child] + covers[child + 1];
-        sums[node] = isLeaf ? covers[node] * valueOfLeaf(leaf) : sums[child] + sums[child + 1];
-      }
-      for (let node = 0; childOf(node) > node; ) {
-        const column = field(node, NodeField.Column) / CODE_BYTES;
-        const passes = (codes[column] - field(node, NodeField.Low)) >>> 0 <= field(node, NodeField.Span) >>> 0;
-        const next = childOf(node) + Number(passes);
-        effects[column] += sums[next] / covers[next] - sums[node] / covers[node];
-        node = next;
-      }
-    });
+  /** What each column of the codes adds to the contrast's logits. */
+  attribute(codes: Table<Int32Array>, contrast: Contrast): Float64Array {
+    const effects = this.#effects.reshape(1, codes.columns);
+    effects.clear();
+    for (const [output, factor] of contrast) {
+      this.#sizes.forEach((nodes, tree) =>
+        this.#kernels.creditColumns(effects.handle, this.struct.handle, tree, nodes, codes.handle, output, factor),
+      );
+    }
+    return effects.row(0);
   }
 
   save(): StoredForest {

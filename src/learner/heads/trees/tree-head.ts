@@ -127,10 +127,8 @@ export class TreeHead implements Head<Model, Trainer> {
 
   explain(attribution: Attribution, [weight]: readonly number[]): void {
     const { codes, schema } = this.#context.encoder;
-    const { leaves, outputs } = this.#forest;
-    const scale = outputs === 1 ? weight / 2 : weight;
-    const effects = new Float64Array(codes.columns);
-    this.#forest.attribute(codes.row.values, (leaf) => attribution.contrast((i) => leaves.get(leaf, i)), effects);
+    const scale = this.#forest.outputs === 1 ? weight / 2 : weight;
+    const effects = this.#forest.attribute(codes.row, attribution.terms);
     effects.forEach((effect, column) => attribution.addEffect(schema.names[column], scale * effect));
   }
 
