@@ -103,9 +103,9 @@ export class Encoder implements ValueSink {
   }
 
   /** Takes note that the record last read is learned as this class. What it shows counts from the next record. */
-  study(label: number): void {
+  study(label: number, isBatch: boolean = false): void {
     const { revision } = this.schema;
-    this.watch.study(this.#walk, label);
+    this.watch.study(this.#walk, label, isBatch);
     if (this.schema.revision !== revision) this.#fields.forget();
   }
 

@@ -47,7 +47,7 @@ export class InputWatch {
   }
 
   /** For every record that is learned. */
-  study(walk: Walk, label: number): void {
+  study(walk: Walk, label: number, isBatch: boolean): void {
     const event = ++this.struct.learned;
     if (event < this.struct.due) return;
     this.#observer.observe(walk, this.#seen);
@@ -55,7 +55,7 @@ export class InputWatch {
     if (event >= this.#learned.due && width > 0) {
       this.#learned.add(event, this.#seen, width, (key) => this.#schema.columnNamed(key));
     }
-    this.#probes.add(event, this.#seen, label);
+    this.#probes.add(event, this.#seen, label, isBatch);
     this.#schedule();
   }
 

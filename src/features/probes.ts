@@ -30,7 +30,8 @@ export class Probes {
     return this.#open.size > 0;
   }
 
-  add(event: number, seen: Observation, label: number): void {
+  /** Verdicts wait for the end of a batch: a column that began within one would pass for the mark of its class. */
+  add(event: number, seen: Observation, label: number, isBatch: boolean): void {
     if (event >= this.#nextRound) {
       this.#nextRound = event + Math.min(3 * event, LONGEST_REST);
       this.#done.clear();
@@ -38,10 +39,10 @@ export class Probes {
     const mostLabels = MOST_LABELS / this.#open.size;
     for (let i = 0; i < seen.length; i++) {
       const probe = this.#probeOf(this.#schema.columnNamed(seen.inputs[i]), event);
-      if (probe?.add(seen.kinds[i], seen.values[i], label)) this.#review(probe, !probe.isUndecided);
+      if (probe?.add(seen.kinds[i], seen.values[i], label) && !isBatch) this.#review(probe, !probe.isUndecided);
     }
     for (const probe of this.#open.values()) {
-      if (event >= probe.until || probe.size >= mostLabels) this.#review(probe, true);
+      if (event >= probe.until + (isBatch ? LONGEST : 0) || probe.size >= mostLabels) this.#review(probe, true);
     }
   }
 

@@ -1,4 +1,4 @@
-import type { ModelStruct } from '../kernels/binary.ts';
+import { type ModelStruct, Turn } from '../kernels/binary.ts';
 import { link } from '../kernels/struct.ts';
 import { outputsFor } from '../labels/classes.ts';
 import { Blend } from './blend.ts';
@@ -45,6 +45,10 @@ export class Concept {
   /** The blend that answered the row last scored. */
   get blended(): Blend {
     return this.horizons.inUse ? this.horizons.mixed : this.blend;
+  }
+
+  get isInBatch(): boolean {
+    return this.watch.struct.turn !== Turn.Fair || this.mixer.waiting > 0;
   }
 
   /** Fits every part to the classes, inputs and tokens. */

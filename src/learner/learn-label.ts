@@ -21,7 +21,7 @@ export function learnLabel(engine: Engine, label: Label, index: number, options:
   const hasNews = counts && encoder.hasNews;
   const isJudged = counts && (source !== undefined || auditOf !== undefined || engine.sources.inUse);
   const own = index < 0 ? classes.size : index;
-  if (counts) encoder.study(own);
+  if (counts) encoder.study(own, engine.concept.isInBatch);
   let events = arena.kernels.runRow(struct.handle, own, weight, trusted, late, hasNews || isJudged);
   if (events === RowEvent.NeedsRoom) {
     makeRoom(engine, index < 0 ? label : undefined, hasNews, auditOf !== undefined);

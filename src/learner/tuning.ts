@@ -388,6 +388,8 @@ export const TUNING = {
     /** Runs are the way of a stream once a class has had so many. One of them is forgotten in so many labels. */
     manyRuns: 2.5,
     runSpacing: 600,
+    /** The drift detector sits out so many labels after a run of picked mistakes. */
+    pickedSpell: 300,
   },
 
   likeness: {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { OnlineClassifier } from '../../src/index.ts';
+import { decodeSnapshot } from '../../src/snapshot/snapshot.ts';
 import { examples, fingerprint, heldOut, learnAll, prequential, trained } from './support.ts';
 
 describe.each([2, 5])('among %i classes', (classes) => {
@@ -11,6 +12,7 @@ describe.each([2, 5])('among %i classes', (classes) => {
   const mistakes = pool.filter(({ features, truth }) => first.predict(features).label !== truth).slice(0, 200);
   const batches = {
     'its mistakes': mistakes,
+    'a few mistakes, over and over': Array.from({ length: 200 }, (_, i) => mistakes[i % 16]),
     'its mistakes, trusted': mistakes.map((row) => ({ ...row, trusted: true })),
     'one class': pool.filter(({ truth }) => truth === 1).slice(0, 400),
     'rows sorted by class': pool.slice(0, 1500).sort((a, b) => a.label - b.label),
@@ -60,4 +62,18 @@ it('daily batches of a rare class give the probabilities that the interleaved la
   expect(Math.abs(batched / interleaved - 1)).toBeLessThan(0.2);
   expect(heldOut(models[1], test)).toBeGreaterThan(heldOut(models[0], test) - 0.005);
   expect(models[1].stats().drifts).toBe(0);
+});
+
+it('a number is not found to be a code in the middle of a batch, where that would mark its class', () => {
+  const rows = examples(2000, { inputs: 3 }).map((row, i) => ({ ...row, features: { ...row.features, n: i } }));
+  const readings = (model) => decodeSnapshot(model.snapshot()).model['encoder'].schema.readings;
+  const model = trained(rows.slice(0, 500));
+  const before = readings(model);
+  // Each value comes twice with one label, as a code's do.
+  const twice = [...rows.slice(500), ...rows.slice(500)];
+  learnAll(
+    model,
+    twice.toSorted((a, b) => a.label - b.label),
+  );
+  expect(readings(model)).toEqual(before);
 });

@@ -41,6 +41,7 @@ export class BatchTuning {
   trustedRun: f64;
   manyRuns: f64;
   runSpacing: f64;
+  pickedSpell: f64;
 }
 
 /** Each evidence is one of Page's cumulative sums: the log of how much likelier a batch makes the latest labels. */
@@ -60,6 +61,8 @@ export class BatchWatch {
   /** Since that left zero: the evidence that the rows were picked for being mistakes, and how often their label changed. */
   pickedEvidence: f64;
   switches: f64;
+  /** Picked rows stop being mistakes once they are learned, so the next so many labels may still be such. */
+  pickedSpell: f64;
   /** Over the fair rows: their number, the share of mistakes, and the model's own chance of one. */
   fairRows: f64;
   usualMistakes: f64;
@@ -74,6 +77,10 @@ export class BatchWatch {
   /** Whether the model is wrong on nearly all of the latest rows, though they are the usual ones. */
   isBaffled: bool;
   turn: i32;
+
+  @inline get mayBePicked(): bool {
+    return this.turn === Turn.Selected || this.pickedSpell > 0;
+  }
 }
 
 // @inline
@@ -119,6 +126,9 @@ function watchMistakes(watch: BatchWatch, label: i32, isMistake: bool, unsurenes
     watch.pickedEvidence = bounded(picked, -2 * tuning.changedEvidence, 2 * tuning.changedEvidence);
     watch.switches += <i32>(label !== watch.lastLabel);
   }
+  const arePicked = watch.mistakeEvidence > tuning.doubtfulEvidence && watch.pickedEvidence > tuning.changedEvidence;
+  if (arePicked) watch.pickedSpell = tuning.pickedSpell;
+  else if (watch.pickedSpell > 0) watch.pickedSpell--;
 }
 
 // @inline

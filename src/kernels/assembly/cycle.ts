@@ -163,7 +163,7 @@ export function learnRow(model: Model): i32 {
   if (comparable && horizons && isEvent && turn !== Turn.Changed) learnReliability(model);
   if (turn === Turn.Sorted) events |= teach(model, fast, false);
   else if (turn === Turn.Changed) events |= teach(model, (1 << Role.Bank) | fast, true);
-  else events |= teach(model, ~(1 << Role.Fast) | fast, comparable && isBelieved && turn !== Turn.Selected);
+  else events |= teach(model, ~(1 << Role.Fast) | fast, comparable && isBelieved && !model.batches.mayBePicked);
   if (turn !== Turn.Sorted) observeRow(model);
   if (!isBelieved) return events;
   if (turn <= Turn.Sorted && unitDraw(<u32>(<u64>model.examples) + 1) < model.keepChances.get64(0, label))

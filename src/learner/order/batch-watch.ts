@@ -24,6 +24,7 @@ const Sums = v.strictObject({
   mistakeEvidence: amount,
   pickedEvidence: real,
   switches: count,
+  pickedSpell: count,
   fairRows: count,
   usualMistakes: amount,
   usualUnsureness: amount,
