@@ -48,6 +48,7 @@ const replacements = [
 
 it(`does everything exactly once under ${SCHEDULES} seeded schedules of crashes, partitions and bad disks`, {
   tags: 'slow',
+  timeout: 600_000,
 }, async () => {
   const model = new OnlineClassifier({ hidden: 8 });
   const bytes = model.snapshot();

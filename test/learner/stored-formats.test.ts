@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { FittedModel } from '../../src/batch/index.ts';
 import { OnlineClassifier, restoreModel } from '../../src/index.ts';
 import { CASES, CONTINUATION, rowsOf } from './fixtures/v1/streams.ts';
-import { mixedExamples, prequential, share } from './support.ts';
+import { heldOut, mixedExamples, prequential, share } from './support.ts';
 
 // Users hold snapshots like these, so every later release must open them. Never remake a fixture: add one.
 const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));
@@ -49,3 +49,26 @@ it.each(['blend', 'plain'])('a %s model of every kind of input opens from format
   }
   expect(prequential(model, mixedExamples(2000).slice(650))).toBeGreaterThan(0.7);
 });
+
+describe.each(Object.entries<Record<string, never>>(JSON.parse(String(fixture('v2/expected.json')))))(
+  'the %s snapshot of release 0.2.0',
+  (name, { stream, classes, inputNames, labels, stats }) => {
+    const { probes, continuation } = rowsOf(stream);
+    const open = () => restoreModel(gunzipSync(fixture(`v2/${name}.hrvfl.gz`)));
+
+    it('opens whole, and gives the labels that it gave', () => {
+      const model = open();
+      expect(model).toMatchObject({ classes, inputNames });
+      if (model instanceof OnlineClassifier) expect(model.stats()).toMatchObject(stats);
+      expect(Array.from(labels, (_, i) => model.predict(probes[i].features).label)).toEqual(labels);
+    });
+
+    if (name === 'model-layer') return;
+    it('goes on learning', () => {
+      const model = open();
+      const before = heldOut(model, continuation);
+      const learner = model instanceof FittedModel ? model.toOnline() : model;
+      expect(prequential(learner, continuation)).toBeGreaterThan(before - 0.02);
+    });
+  },
+);
