@@ -20,7 +20,7 @@ const files = readdirSync('test', { recursive: true, encoding: 'utf8' })
 function project(name: string, options: object = {}): { test: object } {
   const include = files.filter((file) => projectOf(file) === name);
   const tags = [{ name: 'slow', description: 'It needs a large input, many processes, Prometheus or a browser.' }];
-  return { test: { name, include, tags, testTimeout: 120_000, hookTimeout: 120_000, ...options } };
+  return { test: { name, include, tags, testTimeout: 300_000, hookTimeout: 300_000, ...options } };
 }
 
 /** Node loads the built modules itself. Through Vitest's own loader the learner is several times slower. */

@@ -119,7 +119,11 @@ export class Sources {
     const index = this.#indices.get(name) ?? this.#add(name, examples);
     const source = this.#sources[index];
     let trust = Math.max(leastTrust, this.#trustOf(index, label));
-    if (trust <= 0.5 && source.labels % POLL_EVERY === 0 && this.#areMostDisbelieved(label)) {
+    if (
+      trust <= 0.5 &&
+      source.labels % POLL_EVERY === 0 &&
+      (this.#seconds(source) || this.#areMostDisbelieved(label))
+    ) {
       this.onDrift();
       trust = 1;
     }
@@ -150,14 +154,11 @@ export class Sources {
    * distrusted and this returns true.
    */
   blameForDrift(): boolean {
-    const { loneRun, leastBelieved, volumeMemory } = this.#tuning;
+    const { loneRun, leastBelieved } = this.#tuning;
     const latest = this.#sources.find(({ lastAt }) => lastAt === this.#labels);
     if (!latest || latest.run < loneRun) return false;
     const all = this.#sources.reduce((sum, source) => sum + this.#volumeOf(source), 0);
-    const isSeconded = this.#sources.some(
-      (source) => source !== latest && source.blamedAt > Math.max(0, this.#labels - volumeMemory),
-    );
-    if (isSeconded || latest.volume > leastBelieved * all) return false;
+    if (this.#seconds(latest) || latest.volume > leastBelieved * all) return false;
     Object.assign(latest, PROVEN_BAD, { blamedAt: this.#labels });
     return true;
   }
@@ -253,6 +254,13 @@ export class Sources {
 
   #volumeOf({ volume, lastAt }: Source): number {
     return volume * Math.exp((lastAt - this.#labels) / this.#tuning.volumeMemory);
+  }
+
+  /** Whether this source, which disagrees with the model, gives a batch soon after another was blamed for one. */
+  #seconds(source: Source): boolean {
+    const { loneRun, volumeMemory } = this.#tuning;
+    const since = Math.max(0, this.#labels - volumeMemory);
+    return source.run >= loneRun && this.#sources.some((other) => other !== source && other.blamedAt > since);
   }
 
   /** When nearly all who give a label disagree with the model, it is the model that is wrong, as after a drift. */

@@ -26,6 +26,9 @@ export const TUNING = {
     adoptedRefresh: 256,
     /** A head that is younger than its factor steps at most this much further. */
     mostSpeedUp: 4,
+    /** A step that would lower the loss by more than this, and this much for each row, is checked against every row. */
+    boldGain: 8,
+    boldGainARow: 0.05,
   },
 
   moment: {

@@ -49,7 +49,7 @@ describe('kernels against ml-matrix, at ragged sizes', () => {
       const directions = randomMatrix(4, width, 3);
       const bank = bankOf(arena, { heads: 4, rows, slopes: rows, weights: directions, rowWeights });
       const out = arena.floats(1, 4);
-      arena.kernels.batchCurvatures(out.handle, bank.handle, tableOf(arena, directions).handle);
+      arena.kernels.batchCurvatures(out.handle, bank.handle, tableOf(arena, directions).handle, true);
       expectClose(matrixOf(out), rowWeights.mmul(rows.mmul(directions.transpose()).pow(2)), 1e-4);
       expect(arena.kernels.batchTrace(bank.handle)).toBeCloseTo(rowWeights.mmul(rows.clone().pow(2)).sum(), 2);
     });

@@ -69,10 +69,10 @@ export function preconditionHead(
 }
 
 /** Sets `out` to the batch's curvature along each of four directions: Σ weight · (row · direction)². */
-export function batchCurvatures(out: Table, bank: Bank, directions: Table): void {
+export function batchCurvatures(out: Table, bank: Bank, directions: Table, isExact: bool): void {
   const bytes = directions.stride,
     first = directions.data,
-    step = max(1, bank.size / CURVATURE_ROWS);
+    step = isExact ? 1 : max(1, bank.size / CURVATURE_ROWS);
   let sum = splat(0),
     mass: f32 = 0;
   for (let i = 0; i < bank.size; i += step) {

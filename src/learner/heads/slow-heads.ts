@@ -144,13 +144,16 @@ export class SlowHeads extends BatchedHeads<Trainer> {
     if (from === 0) this.#countBatch();
     const rates = this.#settings.map((_, head) => this.#rate(head));
     const descents = rates.slice();
+    const boldGain = this.#tuning.boldGain + this.#tuning.boldGainARow * struct.mass;
     for (let first = from * heads; first < to * heads; first += heads) {
       kernels.batchGradients(gradients.handle, struct.handle, first / heads, 0);
       for (let head = 0; head < heads; head++) {
         const beyond = 1 / (this.ridge * this.#settings[head].ridge);
         descents[head] = this.#preconditioner.apply(directions, gradients, head, beyond);
       }
-      kernels.batchCurvatures(this.#curvatures.handle, struct.handle, directions.handle);
+      // A step that promises so much may rest on one odd row, which a sample of the batch would miss.
+      const isBold = descents.some((descent, head) => head !== SlowLane.Young && rates[head] * descent > boldGain);
+      kernels.batchCurvatures(this.#curvatures.handle, struct.handle, directions.handle, isBold);
       for (let head = 0; head < heads; head++) {
         // The batch's own curvature shortens the step, so that a stale preconditioner cannot overshoot.
         const size = rates[head] / (1 + (rates[head] * this.#curvatures.values[head]) / descents[head]);
