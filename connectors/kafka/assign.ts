@@ -15,11 +15,15 @@ export function assignSticky(
     const quota = Math.floor(places.length / members.length) + Number(rank < places.length % members.length);
     const names = new Set(holding.map(nameOf));
     const share: TopicPartition[] = [];
-    for (const place of [...free.values()].filter((each) => names.has(nameOf(each)))) {
-      const isFair = ofTopic(share, place.topic) < ofTopic(places, place.topic) / members.length;
-      if (isFair && share.length < quota) share.push(place);
+    const own = [...free.values()].filter((each) => names.has(nameOf(each)));
+    // Its sure part of every topic comes first, or odd partitions could fill its quota. The dearest never waits.
+    for (const round of [Math.floor, Math.ceil]) {
+      for (const place of own) {
+        const fair = place === places[0] ? 1 : round(ofTopic(places, place.topic) / members.length);
+        const isKept = ofTopic(share, place.topic) < fair && share.length < quota;
+        if (isKept && free.delete(nameOf(place))) share.push(place);
+      }
     }
-    for (const place of share) free.delete(nameOf(place));
     return { id, quota, share };
   });
   for (const place of free.values()) {

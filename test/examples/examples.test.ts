@@ -38,8 +38,9 @@ describeKafka('on a broker', () => {
     expect(output.stdout).toMatch(/predicted \d+000 events and learned \d+000 labels/);
   });
 
+  // It starts a broker of its own, since its topics have fixed names.
   test('payments/story.js', async () => {
-    const words = ['--import', 'tsx', 'examples/payments/story.js', brokers.join()];
+    const words = ['--import', 'tsx', 'examples/payments/story.js'];
     const { stdout } = await promisify(execFile)(process.execPath, words);
     const [before, harmed, after] = Array.from(stdout.matchAll(/declines (\d+)% of frauds and (\d+)%/g), (found) => ({
       caught: Number(found[1]),

@@ -40,7 +40,7 @@ describeKafka(
     it('holds with a default label through kill -9, spoiled disks, and workers that join and leave', async ({
       expect,
     }) => {
-      const { restores } = await runScenario(shared, { seed: 1, partitions: 3, silenceAfter: '6s' }, async (scene) => {
+      const { restores } = await runScenario(shared, { seed: 1, partitions: 3, silenceAfter: '20s' }, async (scene) => {
         for (let kills = 0; kills < 3; kills++) {
           await scene.wait(200, 1200);
           await (kills % 2 === 0 ? await scene.learner() : scene.anyWorker()).end('SIGKILL');

@@ -32,8 +32,11 @@ function dashboardOn(prometheus, model, challenger = model) {
     expectFilled: async (wanted = (_query) => true) => {
       const queries = [...panels.flatMap(({ targets = [] }) => targets), ...annotations.list].map(({ expr }) => expr);
       for (const query of queries.filter(wanted)) {
-        const values = await prometheus.history(filled(query));
-        expect(values.length, query).toBeGreaterThan(0);
+        // A series that has just begun may not yet reach a step of the range.
+        const values = await until(query, async () => {
+          const found = await prometheus.history(filled(query));
+          return found.length > 0 && found;
+        });
         expect(values.every(Number.isFinite), query).toBe(true);
       }
     },
