@@ -38,12 +38,14 @@ export class Concepts {
   /** Follows the label of the row last scored. Returns whether the current concept must give way. */
   follow(turn: number, label: number): boolean {
     const { arena, tuning } = this.#context;
-    const { winShare, longestChange } = tuning.concepts;
+    const { winShare, longestChange, headStart } = tuning.concepts;
     this.changedRows = turn === Turn.Changed ? this.changedRows + 1 : 0;
     const { isBaffled } = this.current.watch.struct;
     if (isBaffled) this.startTrial();
-    // A batch of the current concept's mistakes would speak for any other.
-    if (this.trialRows === 0 || (turn >= Turn.Sorted && !isBaffled)) return this.changedRows > longestChange;
+    // A batch of the current concept's mistakes would speak for any other, so it can only finish a case that is half made.
+    const isHalfMade = this.parked.some(({ lead }) => lead > headStart * tuning.drift.confirmingLead);
+    if (this.trialRows === 0 || (turn >= Turn.Sorted && !isBaffled && !isHalfMade))
+      return this.changedRows > longestChange;
     const wasRight = this.current.blend.struct.likeliest === label;
     this.trialRows--;
     for (const concept of this.parked) {
